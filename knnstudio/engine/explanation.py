@@ -64,7 +64,9 @@ def explain(knn: Knn, query: Array, k: int, leave_out: int | None = None) -> Exp
         membership[column],
         weight[column],
         float(predicted[0, 0]),
-        np.bincount(knn.sample.y[rows], weight[column], class_count) if class_count else np.empty(0),
+        votes.probabilities(np.bincount(knn.sample.y[rows], weight[column], class_count))
+        if class_count
+        else np.empty(0),
         shares,
     )
 

@@ -90,7 +90,7 @@ class Knn:
             value[rows] = self._vote(found, targets, np.array([k]))[owner, 0]
             if shares is not None:
                 weights = votes.shares_of_weight(found, k, self.model)
-                shares[rows] = votes.class_totals(targets, class_count, weights)[owner]
+                shares[rows] = votes.probabilities(votes.class_totals(targets, class_count, weights))[owner]
             yield len(rows)
 
         for done in accumulate(self._searched(queries, k, fill)):

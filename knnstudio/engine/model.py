@@ -61,8 +61,8 @@ class Weights(Choice):
 
 
 class VoteTies(Choice):
-    NEAREST = "nearest", "Nearest member", "A tied vote goes to the tied class with the nearest member."
     FIRST = "first", "First class", "A tied vote goes to the first class in sorted order, as in scikit-learn."
+    NEAREST = "nearest", "Nearest member", "A tied vote goes to the tied class with the nearest member."
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Model:
     p: float = 3.0
     scaling: Scaling = Scaling.NONE
     weights: Weights = Weights.UNIFORM
-    vote_ties: VoteTies = VoteTies.NEAREST
+    vote_ties: VoteTies = VoteTies.FIRST
 
     def __post_init__(self) -> None:
         if not self.p >= 1:

@@ -97,6 +97,11 @@ def class_totals(labels: Array, class_count: int, weights: Array | None = None) 
     return np.bincount(cells.ravel(), flat_weights, len(labels) * class_count).reshape(-1, class_count)
 
 
+def probabilities(totals: Array) -> Array:
+    """The classes' shares of `totals` (..., classes). Dividing last keeps them within [0, 1]."""
+    return totals / totals.sum(axis=-1, keepdims=True)
+
+
 def _counting_order(
     neighbours: Neighbours, places: Places, labels: Array, model: Model, precedence: Array
 ) -> Array:

@@ -69,6 +69,7 @@ def test_probabilities_and_explanations_are_the_shares_of_weight(seed, model):
         if sample.classes:
             votes = np.bincount(sample.y, weight, len(sample.classes))
             assert predicted.probabilities[index] == pytest.approx(votes, abs=1e-7)
+            assert all(0 <= share <= 1 for share in [*predicted.probabilities[index], *why.votes])
     assert 3 not in explain(knn, sample.x[3], k, leave_out=3).rows
 
 
@@ -92,6 +93,14 @@ def test_agrees_with_scikit_learn_without_ties(metric, weights, class_count, p):
     by_method = [collected(Knn(sample, model, method=method).over_k(queries, ks), 200) for method in Method]
     assert by_method[0] == pytest.approx(expected)
     assert by_method[0] == pytest.approx(by_method[1], rel=1e-12)
+
+
+@pytest.mark.parametrize("weights", Weights)
+def test_a_unanimous_vote_has_a_probability_of_exactly_one(weights):
+    x = np.random.default_rng(0).standard_normal((60, 2))
+    knn = Knn(Sample.numeric(x[:40], np.zeros(40, int), ("a", "b")), Model(weights=weights))
+    for k in range(1, 41):
+        assert (drain(knn.predict(x[40:], k, probabilities=True)).probabilities == [1, 0]).all()
 
 
 def test_rows_tied_for_the_last_places_share_them():

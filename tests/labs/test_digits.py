@@ -9,7 +9,7 @@ from knnstudio.data.tables.reading import read_table
 from knnstudio.data.tables.roles import Roles, guess_target, to_dataset
 from knnstudio.engine.errors import InputError
 from knnstudio.engine.knn import Knn
-from knnstudio.engine.model import Metric, Model, Weights
+from knnstudio.engine.model import Metric, Model, VoteTies, Weights
 from knnstudio.engine.splits import Scheme
 from knnstudio.engine.steps import drain
 from knnstudio.labs.digits import Handwriting
@@ -57,9 +57,12 @@ def misread(study):
     ]
 
 
-def test_usps_under_default_settings(usps):
-    curves = drain(error_curves(Scoring.of(usps.with_setting("splitting.scheme", Scheme.NONE)), (1, 3, 5)))
-    assert curves.knn.test * 2007 == pytest.approx([113, 110, 112])
+@pytest.mark.parametrize(
+    ("ties", "errors"), [(VoteTies.FIRST, [113, 111, 111]), (VoteTies.NEAREST, [113, 110, 112])]
+)
+def test_usps_with_the_euclidean_distance(usps, ties, errors):
+    study = usps.with_setting("splitting.scheme", Scheme.NONE).with_setting("model.vote_ties", ties)
+    assert drain(error_curves(Scoring.of(study), (1, 3, 5))).knn.test * 2007 == pytest.approx(errors)
 
 
 def test_usps_with_the_tangent_distance(usps):

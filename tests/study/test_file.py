@@ -2,6 +2,7 @@ import errno
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -114,6 +115,16 @@ def test_a_version_1_file_opens_whole_and_gives_the_numbers_it_gave():
     assert (len(study.dataset), study.dataset.tickets.drawn.sum()) == (345, 1)
     errors = drain(error_curves(Scoring.of(study), (study.k,))).knn.at(0)
     assert errors == pytest.approx((0, 1 / 86, 0.007692307692307693, 0.006201432444983826))
+
+
+def test_a_version_1_file_without_a_rule_for_vote_ties_keeps_the_nearest_member(tmp_path):
+    def without_the_rule(members):
+        description = json.loads(members["study.json"])
+        description["settings"] |= {"model": {}, "picked": {"p": 2}, "pins": [{"k": 2}]}
+        members["study.json"] = json.dumps(description)
+
+    study, _ = drain(load_study(rewritten(Path(shutil.copy(VERSION_1, tmp_path)), without_the_rule)))
+    assert {model.vote_ties for model in (study.model, study.picked, study.pins[0].model)} == {"nearest"}
 
 
 def test_the_saved_split_is_used_even_if_shuffling_changes(saved, monkeypatch):

@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.neighbors import KNeighborsClassifier
 
 from knnstudio.data.dataset import Column, Dataset, Rows
 from knnstudio.data.truths import Mixture
-from knnstudio.engine.model import Metric, Model
+from knnstudio.engine.model import Metric, Model, VoteTies
 from knnstudio.engine.splits import Scheme, Splitting
 from knnstudio.engine.steps import drain
 from knnstudio.study.curves import error_curves
@@ -24,7 +25,8 @@ def dataset(frame, target, classification=True):
 
 
 def curves(data, ks, metric=Metric.EUCLIDEAN, scheme=Scheme.LEAVE_ONE_OUT):
-    study = replace(Study.of(data), model=Model(metric), splitting=Splitting(scheme), score_all=True)
+    model = Model(metric, vote_ties=VoteTies.NEAREST)  # as the values were computed
+    study = replace(Study.of(data), model=model, splitting=Splitting(scheme), score_all=True)
     return drain(error_curves(Scoring.of(study), ks))
 
 
@@ -42,6 +44,16 @@ def test_mixture(public_data):
     found = curves(dataset(pd.read_csv(public_data / "esl_mixture_train.csv"), "y"), (1, 2, 7, 15, 66))
     assert found.knn.cv.error == pytest.approx([0.24, 0.24, 0.175, 0.19, 0.265])
     assert [*found.knn.train[[0, 1, 3]], *found.linear.train] == pytest.approx([0, 0, 0.155, 0.27])
+
+
+def test_by_default_the_mixtures_training_error_is_scikit_learns_at_every_k(public_data):
+    data = dataset(pd.read_csv(public_data / "esl_mixture_train.csv"), "y")
+    study = replace(Study.of(data), model=Model(), splitting=Splitting(Scheme.NONE))
+    train = drain(error_curves(Scoring.of(study))).knn.train
+    ks = [1, 2, 4, 15, 100, 200]
+    expected = [1 - KNeighborsClassifier(k).fit(data.x, data.y).score(data.x, data.y) for k in ks]
+    assert train[np.array(ks) - 1] == pytest.approx(expected)
+    assert train[1] > 0.1 and train[-1] == 0.5
 
 
 def test_mixture_bayes_error(public_data):

@@ -8,7 +8,7 @@ from knnstudio.data.recipe import Recipe
 from knnstudio.study.outlook import Outlook
 
 FORMAT = "knnstudy"
-VERSION = 1
+VERSION = 2
 DESCRIPTION = "study.json"
 MAX_DESCRIPTION_BYTES = 256 << 20
 MAX_DESCRIPTION_VALUES = 300_000

@@ -19,6 +19,7 @@ from knnstudio.engine.splits import MAX_REPEATS, Scheme
 from knnstudio.engine.steps import Progress, Steps
 from knnstudio.engine.tickets import Dealt, Tickets
 from knnstudio.study.file import layout
+from knnstudio.study.file.migrations import migrated
 from knnstudio.study.outlook import Outlook
 from knnstudio.study.problem import Problem
 from knnstudio.study.settings import from_plain, with_settings
@@ -29,6 +30,7 @@ DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
     tokenize.TokenError,
+    AttributeError,
     EOFError,
     KeyError,
     OSError,
@@ -113,7 +115,7 @@ class _Reader:
                 f"was saved by a newer kNN Studio (format {plain['version']}). Update to open it."
             )
         _check_value_count(plain)
-        description = from_plain(layout.Description, plain)
+        description = from_plain(layout.Description, migrated(plain))
         dataset = yield from self._dataset(description.data)
         study = with_settings(Study(dataset, ()), description.settings)
         tickets = replace(dataset.tickets, dealt=(yield from self._dealt(study)))
