@@ -47,7 +47,7 @@ class Task:
 class Descent:
     """Medians over the repeats, as the mean at the peak is infinite.
 
-    train, test: (len(x), RIDGES) against the number of features, or (len(x),) against k.
+    train, test: (len(x), RIDGES) against the number of features, or (len(x),) against k, for kNN's `model`.
     """
 
     task: Task
@@ -55,6 +55,7 @@ class Descent:
     x: Array
     train: Array
     test: Array
+    model: Model | None = None
 
 
 def random_features(x: Array, weights: Array) -> Array:
@@ -107,12 +108,15 @@ def nearest_neighbours(task: Task, model: Model) -> Steps[Descent]:
             test = yield from portion(exam.errors(knn.over_k(exam.x, ks)), done, done)
             errors.append(np.array([train.error, test]))
 
-    return (yield from paced(work(), lambda: _medians(task, ks, errors)))
+    return (yield from paced(work(), lambda: _medians(task, ks, errors, model)))
 
 
 def _signal(x: Array) -> Array:
     return 1.5 * np.sin(1.5 * x.sum(axis=1) / math.sqrt(INPUTS)) + 0.6 * x[:, 0] * x[:, 1]
 
 
-def _medians(task: Task, x: Array, errors: list[Array]) -> Descent | None:
-    return Descent(task, len(errors), x, *np.median(errors, axis=0)) if errors else None
+def _medians(task: Task, x: Array, errors: list[Array], model: Model | None = None) -> Descent | None:
+    if not errors:
+        return None
+    train, test = np.median(errors, axis=0)
+    return Descent(task, len(errors), x, train, test, model)

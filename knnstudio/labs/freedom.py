@@ -21,6 +21,11 @@ MOST_WATCHED = 400
 LEAST_WATCHED, MOST_NEIGHBOURS = 4, 2_000_000
 
 
+def has_equal_weights(model: Model) -> bool:
+    """Whether all k neighbours count the same. Only then is n / k the degrees of freedom."""
+    return model.weights is Weights.UNIFORM
+
+
 @dataclass(frozen=True, eq=False)
 class Freedom:
     """`linear` and `coefficients` are None where least squares would take too long.
@@ -42,7 +47,7 @@ class Freedom:
     @property
     def theory(self) -> Array:
         """For distinct rows."""
-        return self.rows / (np.ones(len(self.ks)) if self.model.weights is Weights.DISTANCE else self.ks)
+        return self.rows / (self.ks if has_equal_weights(self.model) else np.ones(len(self.ks)))
 
     def theory_fits(self, index: int) -> Array:
         """The row's fits, were they to follow its target by just its own weight."""

@@ -70,7 +70,7 @@ class Curves:
         return self.scoring.error_name
 
     @property
-    def freedom(self) -> Array:
+    def n_over_k(self) -> Array:
         return self.training_rows / self.ks
 
     @property
@@ -101,7 +101,7 @@ class Curves:
             ("test_error", padded(self.knn.test, count)),
             ("cv_error", padded(cv.error if cv else None, count)),
             ("cv_se", padded(cv.band if cv else None, count)),
-            ("n_over_k", self.freedom),
+            ("n_over_k", self.n_over_k),
         ]
         for name, errors in (("linear", self.linear), (self.scoring.constant_name, self.constant)):
             parts = zip(("train", "test", "cv"), errors.at(0), strict=False)

@@ -8,11 +8,11 @@ from PySide6.QtGui import QAction, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QSlider, QStyle, QWidget
 
 from knnstudio.data.generators import MAX_ROWS
-from knnstudio.engine.model import Weights
 from knnstudio.gui.forms import NumberBox
 from knnstudio.gui.studio import Studio
 from knnstudio.gui.views.pages import PAGES
 from knnstudio.gui.widgets import Notches, action, action_button, boxed, label, row, tip
+from knnstudio.labs.freedom import has_equal_weights
 from knnstudio.study.problem import Problem, training_count
 
 POSITIONS = 2000
@@ -82,7 +82,6 @@ class KBar(QWidget):
         self.box.setAccessibleName("k")
         self.box.setToolTip(tip("The number of neighbours."))
         self._freedom = label("", "muted")
-        self._freedom.setToolTip(tip("n / k: the effective number of parameters, or degrees of freedom."))
         self.timer = QTimer(self, interval=PLAY_MILLISECONDS)
         self.timer.timeout.connect(self._advance)
         self.play = action(self, "&Play k", self._toggle, "Ctrl+P", "Play through the values of k")
@@ -135,7 +134,9 @@ class KBar(QWidget):
         self._rows, k = rows, self._studio.study.k
         self.slider.show_k(k, rows)
         self.box.show_value(k)
-        uniform = self._studio.study.model.weights is Weights.UNIFORM
+        uniform = has_equal_weights(self._studio.study.model)
+        meaning = " n / k: the effective number of parameters, or degrees of freedom."
+        self._freedom.setToolTip(tip("n: the number of training rows." + meaning * uniform))
         self._freedom.setText(f"n = {rows:,}" + f"    n / k = {rows / k:,.1f}" * uniform)
         page = PAGES.get(self._studio.document.outlook.page)
         self._freedom.setHidden(page is not None and page.tab == "Labs")  # labs have sizes of their own

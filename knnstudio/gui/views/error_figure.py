@@ -6,10 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from knnstudio.engine.arrays import Array
+from knnstudio.engine.model import Model
 from knnstudio.gui.plotting.axis import Scale, count_scale
 from knnstudio.gui.plotting.sketch import DASHED, DOTTED, Figure, Sketch
 from knnstudio.gui.theme import faded
+from knnstudio.labs.freedom import has_equal_weights
 from knnstudio.study.curves import Curves
+
+
+def n_over_k_title(model: Model) -> str:
+    return "n / k (degrees of freedom)" if has_equal_weights(model) else "n / k"
 
 
 @dataclass(frozen=True)
@@ -32,14 +38,14 @@ class ErrorFigure:
         curves, theme = self.curves, sketch.theme
         errors, x, rows = curves.knn, self.x_of(curves.ks), curves.training_rows
         reach = max(int(curves.ks[-1]), min(self.k, rows))
-        sketch.title = "Error against " + ("degrees of freedom" if self.by_freedom else "k")
+        model = curves.scoring.model
+        ratio = "degrees of freedom" if has_equal_weights(model) else "n / k"
+        sketch.title = f"Error against {ratio if self.by_freedom else 'k'}"
         sketch.caption = (
             f"{curves.zero_training_error} {'Scored on a sample.' * bool(curves.sample_note)}".strip()
         )
         sketch.x = (
-            count_scale(rows, "n / k (degrees of freedom)", rows / reach)
-            if self.by_freedom
-            else count_scale(reach)
+            count_scale(rows, n_over_k_title(model), rows / reach) if self.by_freedom else count_scale(reach)
         )
         # The baseline is shown on the same rows as the curve that best shows what new data would give.
         _, test, cv, _ = curves.linear.at(0)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from knnstudio.gui.plotting.dragging import Dragging
-from knnstudio.gui.views.error_figure import ErrorFigure
+from knnstudio.gui.views.error_figure import ErrorFigure, n_over_k_title
 from knnstudio.gui.views.notices import Notices
 from knnstudio.gui.views.page import Page
 from knnstudio.gui.widgets import Picker, action, button, column, figure_text, label, row, tip
@@ -71,7 +71,6 @@ class ErrorView(QWidget):
         self.addAction(action(self, "Adopt the One-SE k", self.one_se.click, "Ctrl+Shift+K"))
         self.axis = Picker(lambda value: self._document.set("by_freedom", value, "Change the axis"), 3)
         self.axis.setAccessibleName("Horizontal axis of the errors")
-        self.axis.setToolTip(tip("Plot against k, or against the degrees of freedom n / k."))
         self.notices = Notices(self._document)
         below = column(
             grid,
@@ -92,6 +91,7 @@ class ErrorView(QWidget):
             self._advising.cancel()
             self._fail("")
         self.axis.offer([("k", False), ("n / k", True)], study.by_freedom)
+        self.axis.setToolTip(tip(f"Plot against k, or against {n_over_k_title(study.model)}."))
         self._scoring.request(error_curves, Scoring.of(study), study.k_limit)
         self._draw_soon()
 

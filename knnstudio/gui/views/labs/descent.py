@@ -11,6 +11,7 @@ from knnstudio.gui.panels.model import FEATURES
 from knnstudio.gui.plotting.axis import Scale, count_scale
 from knnstudio.gui.plotting.sketch import DASHED, DOTTED, Sketch
 from knnstudio.gui.studio import Studio
+from knnstudio.gui.views.error_figure import n_over_k_title
 from knnstudio.gui.views.labs.lab import LabPage, Showing
 from knnstudio.gui.views.labs.marks import figure, from_zero
 from knnstudio.gui.widgets import figure_text, ignore_passing_wheel, label
@@ -44,7 +45,7 @@ class DescentPage(LabPage):
         hint = "The penalty λ on the squared coefficients."
         self.control().add("Ridge", self.ridge, hint, show=self._show_ridge)
         self.strip.addWidget(self._penalty)
-        self.drag_k("knn", lambda freedom: min(self.result("knn").task.n / freedom, self._most_k()))
+        self.drag_k("knn", lambda ratio: min(self.result("knn").task.n / ratio, self._most_k()))
 
     @property
     def unused_controls(self) -> tuple[str, ...]:
@@ -124,10 +125,11 @@ def _feature_numbers(found: Descent, notch: int) -> Numbers:
 
 
 def _draw_knn(found: Descent, k: int, sketch: Sketch) -> None:
+    assert found.model
     theme, n = sketch.theme, found.task.n
     sketch.title = "kNN on the same data"
     sketch.caption = "At k = 1 it fits every point, and can grow no more flexible."
-    _frame(found, sketch, count_scale(n, "n / k (degrees of freedom)"))
+    _frame(found, sketch, count_scale(n, n_over_k_title(found.model)))
     sketch.line(n / found.x, found.train, sketch.pen(theme.train, 2.2), "Train")
     sketch.line(n / found.x, found.test, sketch.pen(theme.test, 2.8), "Test")
     if k <= n:

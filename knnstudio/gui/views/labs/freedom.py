@@ -12,7 +12,7 @@ from knnstudio.gui.studio import Studio
 from knnstudio.gui.theme import faded
 from knnstudio.gui.views.labs.lab import LabPage, Showing
 from knnstudio.gui.views.labs.marks import error_columns, figure
-from knnstudio.labs.freedom import Freedom
+from knnstudio.labs.freedom import Freedom, has_equal_weights
 from knnstudio.labs.simulation import nearest
 from knnstudio.study.advice import Advice
 from knnstudio.study.lab_obstacles import beyond_training, without_rows
@@ -50,7 +50,7 @@ class FreedomPage(LabPage):
 
 
 def _theory_name(found: Freedom) -> str:
-    return "n" if found.model.weights is Weights.DISTANCE else "n / k"
+    return "n / k" if has_equal_weights(found.model) else "n"
 
 
 def _sentence(found: Freedom, at: int) -> str:
@@ -105,7 +105,7 @@ def _draw_row(found: Freedom, at: int, sketch: Sketch) -> None:
     sketch.x, sketch.y = Scale("Its target yᵢ"), Scale("Its fit ŷᵢ")
     sketch.line(targets[ends], targets[ends], sketch.pen(faded(theme.muted, 0.6), 1.2), "ŷᵢ = yᵢ")
     sketch.dots(np.column_stack([targets, found.fits[:, at]]), faded(theme.cv, 0.55), "One set each", size=6)
-    slope = "Slope 1" if found.model.weights is Weights.DISTANCE else "Slope 1 / k"
+    slope = "Slope 1 / k" if has_equal_weights(found.model) else "Slope 1"
     sketch.line(targets[ends], found.theory_fits(at)[ends], sketch.pen(theme.ink, 2, DASHED), slope)
     sketch.caption = "The n rows' slopes add up to the degrees of freedom."
     if found.pure_noise:
