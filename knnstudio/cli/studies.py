@@ -39,7 +39,10 @@ TABLE_OPTIONS = (
 def study_from(options: Namespace) -> tuple[Study, Outlook]:
     """A table is scored in full. A study keeps its own settings, but for those that options name."""
     if options.file and options.file.suffix.lower() != SUFFIX:
-        return _with_options(replace(_from_table(options), score_all=True), options), Outlook()
+        study = replace(_from_table(options), score_all=True)
+        if options.in_order or options.repeats not in (None, 1):  # these need folds, on a tiny table too
+            study = study.with_setting("splitting.scheme", Scheme.FOLDS)
+        return _with_options(study, options), Outlook()
     for name in TABLE_OPTIONS:
         if getattr(options, name) not in (None, ()):
             raise InputError(f"--{name.replace('_', '-')} is for tables, not for a study or a lesson.")

@@ -83,7 +83,7 @@ def _related_rows(problem: Problem) -> Iterator[Advice]:
             yield Advice(
                 f"{name} holds dates. If the rows are in time order, shuffled splits flatter the model.",
                 "Split in blocks",
-                lambda study: study.with_setting("splitting.in_order", True),
+                Study.in_blocks,
             )
             return
         if repeats and (column.kind is Kind.DATE or column.ignored == ID):

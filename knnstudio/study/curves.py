@@ -26,11 +26,13 @@ from knnstudio.engine.validation import (
 from knnstudio.study.numbers import Numbers, padded
 from knnstudio.study.problem import fitted, parts_of
 from knnstudio.study.scoring import Scored, Scoring
+from knnstudio.study.study import is_tiny_table
 
 SMALL_DATA = 500
 DEFAULT_K_LIMIT = 100
 # From this many cells on, the curves are worth showing one by one.
 SLOW_CELLS = 200_000
+TINY_TABLE = "With so few rows, all of them train, and cross-validation leaves one out at a time."
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,6 +148,13 @@ def error_curves(scoring: Scoring, wanted: tuple[int, ...] | int | None = None) 
         notes = ("All training points are of one class, so every k predicts that class.", *notes)
     if scoring.problem.splitting.holdout and not scored.test_total:
         notes = (*notes, "No row could be held out, since every class must keep a training row.")
+    if (
+        folds
+        and folds.of_row is None
+        and not scoring.problem.splitting.holdout
+        and is_tiny_table(scoring.problem.dataset)
+    ):
+        notes = (*notes, TINY_TABLE)
     slow = len(training) * len(ks) > SLOW_CELLS
 
     cv = yield from portion(cv_curve(scoring, ks, folds, scored), 0.0, 0.5)

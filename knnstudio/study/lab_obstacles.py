@@ -51,7 +51,7 @@ def without_folds(study: Study) -> Advice | None:
     def use(text: str, action: str, scheme: Scheme) -> Advice:
         return Advice(text, action, lambda s: s.with_setting("splitting.scheme", scheme))
 
-    splitting, rows = study.splitting, _training_rows(study)
+    splitting, rows = Problem.of(study).splitting, _training_rows(study)
     if splitting.scheme is Scheme.NONE:
         return use("Cross-validation is switched off.", f"Use {splitting.folds} folds", Scheme.FOLDS)
     if rows < (parts := _parts(study)):
@@ -79,7 +79,7 @@ def _training_rows(study: Study) -> int:
 
 def _parts(study: Study) -> int:
     parts = {Scheme.FOLDS: study.splitting.folds, Scheme.SUBSAMPLE: SUBSAMPLE_PARTS}
-    return parts.get(study.splitting.scheme, max(1, _training_rows(study)))
+    return parts.get(Problem.of(study).splitting.scheme, max(1, _training_rows(study)))
 
 
 def _example(study: Study, text: str) -> Advice:

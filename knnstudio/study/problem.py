@@ -14,7 +14,7 @@ from knnstudio.engine.knn import Knn
 from knnstudio.engine.model import Model
 from knnstudio.engine.parallel import once
 from knnstudio.engine.sample import Sample
-from knnstudio.engine.splits import Folds, Splitter, Splitting
+from knnstudio.engine.splits import Folds, Scheme, Splitter, Splitting
 from knnstudio.engine.steps import Progress, Steps
 from knnstudio.study.study import Study
 
@@ -29,12 +29,13 @@ class Problem:
 
     @classmethod
     def of(cls, study: Study) -> "Problem":
-        has_test = study.dataset.test is not None
-        return cls(
-            study.dataset,
-            study.features,
-            replace(study.splitting, holdout=0) if has_test else study.splitting,
-        )
+        dataset, splitting = study.dataset, study.splitting
+        if dataset.test is not None:
+            splitting = replace(splitting, holdout=0)
+        # Points come and go, so the folds return by themselves once there are enough.
+        if not dataset.is_table and splitting.scheme is Scheme.FOLDS and len(dataset) < splitting.folds:
+            splitting = replace(splitting, scheme=Scheme.LEAVE_ONE_OUT)
+        return cls(dataset, study.features, splitting)
 
     def without_folds(self) -> "Problem":
         """The same training and test rows, under a key that the CV settings don't change."""

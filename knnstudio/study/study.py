@@ -9,12 +9,14 @@ import numpy as np
 from knnstudio.data.dataset import Dataset
 from knnstudio.engine.errors import InputError
 from knnstudio.engine.model import Choice, Metric, Model, Scaling
-from knnstudio.engine.splits import Splitting
+from knnstudio.engine.splits import Scheme, Splitting
 from knnstudio.engine.tangent import square_side
 from knnstudio.engine.validation import Score
 from knnstudio.study.labs import Labs
 
 TABLE_HOLDOUT = 0.25
+# Fewer rows would give a hold-out of under ten, whose error says next to nothing.
+LEAST_ROWS_TO_HOLD_OUT = 40
 LEAST_IMAGE_PIXELS = 64
 MAX_PINS = 4
 
@@ -113,9 +115,9 @@ class Study:
         return cls(
             dataset,
             features,
-            k=15 if dataset.recipe else max(1, min(5, len(dataset) // 2)),
+            k=starting_k(dataset),
             model=model,
-            splitting=Splitting(holdout=TABLE_HOLDOUT if dataset.is_table else 0.0),
+            splitting=default_splitting(dataset),
             canvas=Canvas(default_axes(dataset, features), overlays=frozenset(overlays)),
             images=images,
         )
@@ -143,6 +145,11 @@ class Study:
         grouped = replace(self, splitting=replace(self.splitting, group=name, in_order=False))
         return grouped.with_features(others or self.features)
 
+    def in_blocks(self) -> "Study":
+        """Split in file order. Leaving one row out knows no order, so folds take its place."""
+        scheme = Scheme.FOLDS if self.splitting.scheme is Scheme.LEAVE_ONE_OUT else self.splitting.scheme
+        return replace(self, splitting=replace(self.splitting, scheme=scheme, group=None, in_order=True))
+
     def with_generated(self, dataset: Dataset) -> "Study":
         """Move to other generated data, keeping what a lecturer has set up where it still applies."""
         old = self.dataset
@@ -155,7 +162,9 @@ class Study:
             dataset = replace(dataset, classes=old.classes)
         if old.recipe and dataset.recipe and old.recipe.generator == dataset.recipe.generator:
             dataset = replace(dataset, family=old.family)
-        k = self.k if old.recipe and dataset.recipe else Study.of(dataset).k
+        # A training fold has nine tenths of the points.
+        outgrown = len(dataset) < len(old) and self.k >= 0.9 * len(dataset)
+        k = self.k if old.recipe and dataset.recipe and not outgrown else starting_k(dataset)
         return replace(self, dataset=dataset, k=max(1, min(k, len(dataset))), picked=None)
 
     def with_pin(self) -> "Study":
@@ -208,6 +217,24 @@ class Study:
 def _replaced(owner: Any, names: list[str], value: Any) -> Any:
     name, *rest = names
     return replace(owner, **{name: _replaced(getattr(owner, name), rest, value) if rest else value})
+
+
+def starting_k(dataset: Dataset) -> int:
+    """At most half the rows, and odd, so that two classes can't tie."""
+    most = min(15 if dataset.recipe else 5, len(dataset) // 2)
+    return max(1, most - 1 + most % 2)
+
+
+def is_tiny_table(dataset: Dataset) -> bool:
+    """Whether it has too few rows to spare a hold-out. The only row of a class can't be spared."""
+    lone = np.count_nonzero(np.bincount(dataset.y) == 1) if dataset.classes else 0
+    return dataset.is_table and bool(len(dataset) - lone < LEAST_ROWS_TO_HOLD_OUT)
+
+
+def default_splitting(dataset: Dataset) -> Splitting:
+    if is_tiny_table(dataset):
+        return Splitting(Scheme.LEAVE_ONE_OUT)
+    return Splitting(holdout=TABLE_HOLDOUT if dataset.is_table else 0.0)
 
 
 def default_axes(dataset: Dataset, features: tuple[int, ...]) -> tuple[int, ...]:

@@ -211,7 +211,7 @@ def test_bad_states_get_a_sentence_and_lose_nothing(app):
     for place in ((1, 1), (2, 5), (4, 4)):
         app.click(place)
     notices = " ".join(notice.text for notice in app.errors.notices.shown)
-    assert "one class" in notices and "10 folds need at least 10 training rows, and there are 3" in notices
+    assert "one class" in notices and "folds" not in notices
     assert (app.canvas.picture.map.value == 0).all()
     app.document.edit("k", lambda study: replace(study, k=7))
     app.settle()

@@ -1,7 +1,5 @@
 """How the model is tested."""
 
-from dataclasses import replace
-
 from PySide6.QtCore import Qt
 
 from knnstudio.engine.splits import MAX_REPEATS, Scheme
@@ -92,8 +90,7 @@ class ValidationPanel(Form):
         group, in_order = choice
 
         def change(study: Study) -> Study:
-            grouped = study.with_group(group)
-            return replace(grouped, splitting=replace(grouped.splitting, in_order=in_order))
+            return study.in_blocks() if in_order else study.with_group(group)
 
         self._studio.document.edit("Change the split", change)
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
+from knnstudio.engine.splits import Scheme
 from knnstudio.gui.plotting.dragging import Dragging
 from knnstudio.gui.views.error_figure import ErrorFigure, n_over_k_title
 from knnstudio.gui.views.notices import Notices
@@ -14,12 +15,14 @@ from knnstudio.gui.widgets import Picker, action, button, column, figure_text, l
 from knnstudio.study.advice import Advice, advise
 from knnstudio.study.curves import Curves, error_curves
 from knnstudio.study.outlook import source_of
+from knnstudio.study.problem import Problem
 from knnstudio.study.scoring import Scoring
+from knnstudio.study.study import Study
 
 READINGS = {
     "Train": "The error on the training rows themselves.",
     "Test": "The error on rows that the model has never seen.",
-    "CV": "The mean error over the folds, with its band.",
+    "CV": "The cross-validated error, with its band.",
 }
 
 
@@ -151,7 +154,7 @@ class ErrorView(QWidget):
             each.setEnabled(not outdated)
         for adopting in (self.best, self.one_se):
             adopting.setEnabled(bool(self.curves and self.curves.best_k) and not outdated)
-        self._headings["CV"].setText("CV (optimistic)" if study.picked == study.model else "CV")
+        self._headings["CV"].setText(_cv_heading(study))
         self._headings["Test"].setText(Scoring.of(study).test_name)
         self.baselines.setText(_baselines(self.curves) if self.curves else " ")
 
@@ -180,6 +183,12 @@ class ErrorView(QWidget):
     def _adopt(self, which: str) -> None:
         if k := getattr(self.curves, which, None):
             self._document.set("k", k, f"Adopt k = {k:,}")
+
+
+def _cv_heading(study: Study) -> str:
+    if study.picked == study.model:
+        return "CV (optimistic)"
+    return "CV (leave one out)" if Problem.of(study).splitting.scheme is Scheme.LEAVE_ONE_OUT else "CV"
 
 
 def _baselines(curves: Curves) -> str:

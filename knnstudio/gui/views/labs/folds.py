@@ -84,7 +84,7 @@ class FoldsPage(LabPage):
             }
             return Showing(figures, _split_sentence(split) if split else "")
         luck = self.result("luck")
-        scheme = luck and luck.under(study.splitting)
+        scheme = luck and luck.under(Scoring.of(study).problem.splitting)
         figures = {
             "curves": figure(
                 partial(_draw_curves, Scoring.of(study).error_name), _curve_numbers, luck, scheme
