@@ -18,6 +18,7 @@ from knnstudio.engine.sample import sorted_names
 
 MOST_DEFAULT_CLASSES = 10
 FEWEST_PIXELS = 64
+MOST_LIKELY_TARGETS = 4
 
 _TARGET_NAME = re.compile(r"target|class|label|species|outcome|response|diagnosis")
 _LIKELY_NAME = re.compile(
@@ -42,8 +43,8 @@ class Roles:
 
 def guess_target(table: Table) -> Guess:
     """The likeliest target. It is `sure` only when nothing speaks for another column."""
-    usable = [column for column in table.columns if not column.ignored] or list(table.columns)
-    labels = [c for c in usable if c.kind is Kind.CATEGORY and 1 < len(c.levels) <= MAX_CLASSES]
+    usable = _usable(table)
+    labels = [column for column in usable if _could_be_label(column)]
     names = {folded(column.name) for column in usable}
     named = [column for column in usable if _TARGET_NAME.fullmatch(folded(column.name))]
     likely = [
@@ -70,6 +71,22 @@ def guess_target(table: Table) -> Guess:
     return Guess((unlike[0] if len(labels) > 2 and len(unlike) == 1 else usable[-1]).name, False)
 
 
+def likely_targets(table: Table) -> tuple[str, ...]:
+    """A few columns to offer where the guess is unsure, the likeliest first."""
+    usable, stem = _usable(table), folded(table.name.split(".")[0])
+    names = [column.name for column in usable]
+    ranked = [
+        *(name for name in names if folded(name) == stem),
+        guess_target(table).name,
+        *(name for name in names if _TARGET_NAME.fullmatch(folded(name))),
+        names[0],
+        names[-1],
+        *(name for name in names if _LIKELY_NAME.fullmatch(folded(name))),
+        *(column.name for column in usable if _could_be_label(column)),
+    ]
+    return tuple(dict.fromkeys(ranked))[:MOST_LIKELY_TARGETS]
+
+
 def can_be_either_task(table: Table, target: int) -> bool:
     """Whether the target is numeric with few enough values to be classes."""
     numeric = not table.columns[target].categorical
@@ -84,7 +101,7 @@ def is_classification(table: Table, target: int) -> bool:
     return distinct is not None and not (distinct % 1).any()
 
 
-def default_features(table: Table, target: int) -> list[int]:
+def default_features(table: Table, target: int | None) -> list[int]:
     """The usable columns. If there are none, 1, 2, 3 … was a measurement after all."""
     others = [(at, column) for at, column in enumerate(table.columns) if at != target]
     counters = [at for at, column in others if column.ignored == ROW_NUMBER]
@@ -128,6 +145,14 @@ def labelled_rows(table: Table, target: int) -> tuple[Array, list[str]]:
     return rows, [
         f"Left out {counted(lost, 'row')} of {table.name} without a value for {name}."
     ] if lost else []
+
+
+def _usable(table: Table) -> list[Column]:
+    return [column for column in table.columns if not column.ignored] or list(table.columns)
+
+
+def _could_be_label(column: Column) -> bool:
+    return column.kind is Kind.CATEGORY and 1 < len(column.levels) <= MAX_CLASSES
 
 
 def _is_continuous(table: Table, column: Column) -> bool:

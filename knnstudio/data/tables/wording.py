@@ -9,6 +9,13 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def shortened(name: str, most: int = 24) -> str:
+    """A name on one line, to stand beside numbers. It loses its middle, as names often differ at the end."""
+    name = " ".join(name.split())
+    tail = most // 3
+    return name if len(name) <= most else f"{name[: most - tail - 1]}…{name[-tail:]}"
+
+
 def quoted(text: str) -> str:
     return f"“{text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + '…'}”"
 

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 from knnstudio.data.dataset import Dataset, Kind
 from knnstudio.data.tables.reading import SheetError, source_name
 from knnstudio.data.tables.table import Pasted, ReadOptions, Source
-from knnstudio.data.tables.wording import counted, quoted
+from knnstudio.data.tables.wording import LONGEST_QUOTE, counted, quoted, shortened
 from knnstudio.gui.importing.jobs import Preview, build_dataset, read_preview
 from knnstudio.gui.importing.models import ColumnsModel, RowsModel
 from knnstudio.gui.importing.options import OptionsBar
@@ -132,7 +132,11 @@ class ImportDialog(QDialog):
         if self.columns.preview and not self._channel.busy:
             self._building = True
             self._clear_error()
-            self._channel.request(build_dataset, self.columns.preview.table, self.target.roles())
+            if roles := self.target.roles():
+                self._channel.request(build_dataset, self.columns.preview.table, roles)
+            else:
+                self._fail("Choose the target first: the table doesn't make it clear.")
+                self.target.box.setFocus()
 
     def _receive(self, result: Preview | SheetError | tuple[Dataset, tuple[int, ...]]) -> None:
         if isinstance(result, Preview):
@@ -147,7 +151,7 @@ class ImportDialog(QDialog):
     def _show(self, preview: Preview) -> None:
         table, is_first = preview.table, self.columns.preview is None
         self.heading.setText(
-            f"{table.name}: {counted(len(table), 'row')}, {counted(len(table.columns), 'column')}"
+            f"{shortened(table.name, LONGEST_QUOTE)}: {counted(len(table), 'row')}, {counted(len(table.columns), 'column')}"
         )
         self.options.show_workbook(table.sheets)
         self.options.show_detected(table.options)

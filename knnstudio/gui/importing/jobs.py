@@ -6,15 +6,18 @@ import numpy as np
 
 from knnstudio.data.dataset import Dataset
 from knnstudio.data.tables.reading import SheetError, read_table
-from knnstudio.data.tables.roles import Guess, Roles, guess_target, to_dataset
+from knnstudio.data.tables.roles import Roles, guess_target, likely_targets, to_dataset
 from knnstudio.data.tables.table import ReadOptions, Source, Table
 from knnstudio.engine.steps import Progress, Steps
 
 
 @dataclass(frozen=True)
 class Preview:
+    """`target` is the guess if that is sure. Otherwise the user chooses, and is offered the `likely` ones."""
+
     table: Table
-    guess: Guess
+    target: str | None
+    likely: tuple[str, ...]
     missing: tuple[int, ...]
 
 
@@ -25,7 +28,10 @@ def read_preview(source: Source, options: ReadOptions) -> Steps[Preview | SheetE
     except SheetError as error:
         return error
     missing = tuple(int(np.count_nonzero(np.isnan(column))) for column in table.values.T)
-    return Preview(table, guess_target(table), missing)
+    guess = guess_target(table)
+    if guess.sure:
+        return Preview(table, guess.name, (), missing)
+    return Preview(table, None, likely_targets(table), missing)
 
 
 def build_dataset(table: Table, roles: Roles) -> Steps[tuple[Dataset, tuple[int, ...]]]:

@@ -37,7 +37,7 @@ class ColumnsModel(QAbstractTableModel):
         super().__init__(parent)
         self.preview: Preview | None = None
         self.columns: tuple[Column, ...] = ()
-        self.target = 0
+        self.target: int | None = None
         self.chosen_target: str | None = None
         self._switched: dict[str, bool] = {}
         self._defaults: set[int] = set()
@@ -46,11 +46,13 @@ class ColumnsModel(QAbstractTableModel):
         self.beginResetModel()
         self.preview = preview
         self.columns = preview.table.columns if preview else ()
+        self.target = None
         if preview:
             names = preview.table.names
             if self.chosen_target not in names:
                 self.chosen_target = None
-            self._aim_at(names.index(self.chosen_target or preview.guess.name))
+            target = self.chosen_target or preview.target
+            self._aim_at(None if target is None else names.index(target))
         self.endResetModel()
         self.roles_changed.emit()
 
@@ -122,7 +124,7 @@ class ColumnsModel(QAbstractTableModel):
         )
         return True
 
-    def _aim_at(self, place: int) -> None:
+    def _aim_at(self, place: int | None) -> None:
         assert self.preview
         self.target = place
         self._defaults = set(default_features(self.preview.table, place))

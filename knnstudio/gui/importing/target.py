@@ -1,12 +1,14 @@
 """The controls for what to predict."""
 
-from PySide6.QtWidgets import QLabel, QRadioButton, QWidget
+from functools import partial
 
-from knnstudio.data.tables.roles import Roles, can_be_either_task, is_classification
-from knnstudio.data.tables.wording import counted
+from PySide6.QtWidgets import QLabel, QPushButton, QRadioButton, QWidget
+
+from knnstudio.data.tables.roles import MOST_LIKELY_TARGETS, Roles, can_be_either_task, is_classification
+from knnstudio.data.tables.wording import counted, shortened
 from knnstudio.gui.importing.models import ColumnsModel, Role
 from knnstudio.gui.importing.options import narrow_box
-from knnstudio.gui.widgets import label, row
+from knnstudio.gui.widgets import action, boxed, button, column, label, literal, row
 
 
 class TargetBar(QWidget):
@@ -19,22 +21,41 @@ class TargetBar(QWidget):
         self.box = narrow_box()
         self.box.setAccessibleName("Target")
         self.box.setMinimumContentsLength(24)
+        self.box.setPlaceholderText("Type or choose a column")
+        self.likely = [self._likely_button(index) for index in range(MOST_LIKELY_TARGETS)]
+        question = label("Which column is the target?", "strong")
+        self._question = boxed(row(question, *self.likely, None, margins=(8, 5, 5, 5)), "notice")
         self.classification = QRadioButton("C&lassification")
         self.regression = QRadioButton("Re&gression")
         self.summary = label()
         caption = QLabel("&Target to predict")
         caption.setBuddy(self.box)
-        self.setLayout(
-            row(caption, self.box, self.classification, self.regression, self.summary, None, spacing=10)
-        )
+        choice = row(caption, self.box, self.classification, self.regression, self.summary, None, spacing=10)
+        self.setLayout(column(self._question, choice))
         self.box.activated.connect(self._choose)
         columns.modelReset.connect(self._list_columns)
         columns.roles_changed.connect(self._follow_roles)
+        self._list_columns()
         self._follow_roles()
 
-    def roles(self) -> Roles:
+    def roles(self) -> Roles | None:
+        """None until there is a target."""
+        if self._columns.target is None:
+            return None
         target = self._columns.columns[self._columns.target].name
         return Roles(target, self._columns.feature_names(), self.classification.isChecked())
+
+    def _likely_button(self, index: int) -> QPushButton:
+        keys, choose = f"Alt+{index + 1}", partial(self._choose_likely, index)
+        each = button("", f"Predict this column ({keys}).", choose)
+        each.addAction(action(each, "", choose, keys))
+        return each
+
+    def _choose_likely(self, index: int) -> None:
+        preview = self._columns.preview
+        assert preview
+        self._choose(preview.table.names.index(preview.likely[index]))
+        self.box.setFocus()  # so that Enter imports
 
     def _choose(self, place: int) -> None:
         self._columns.assign([place], Role.TARGET)
@@ -42,22 +63,27 @@ class TargetBar(QWidget):
     def _list_columns(self) -> None:
         self.box.clear()
         self.box.addItems([column.name for column in self._columns.columns])
+        likely = self._columns.preview.likely if self._columns.preview else ()
+        self._question.setVisible(bool(likely))
+        for index, each in enumerate(self.likely):
+            each.setVisible(index < len(likely))
+            if index < len(likely):
+                each.setText(f"{literal(shortened(likely[index], 16))}  (Alt+{index + 1})")
 
     def _follow_roles(self) -> None:
         preview, place = self._columns.preview, self._columns.target
-        either = preview is not None and can_be_either_task(preview.table, place)
+        either = preview is not None and place is not None and can_be_either_task(preview.table, place)
         self.classification.setVisible(either)
         self.regression.setVisible(either)
-        if not preview:
+        if not preview or place is None:
             self.summary.clear()
             return
         self.box.setCurrentIndex(place)
-        column = self._columns.columns[place]
-        if self._task_for != (column.name, either) or not either:
-            self._task_for = (column.name, either)
+        target = self._columns.columns[place]
+        if self._task_for != (target.name, either) or not either:
+            self._task_for = (target.name, either)
             likely = self.classification if is_classification(preview.table, place) else self.regression
             likely.setChecked(True)
-        task = f"{counted(len(column.levels), 'class', 'classes')} " if column.categorical else "Regression "
+        task = f"{counted(len(target.levels), 'class', 'classes')} " if target.categorical else "Regression "
         summary = f"{'' if either else task}from {counted(len(self._columns.feature_names()), 'feature')}."
-        is_guess = not preview.guess.sure and self._columns.chosen_target is None
-        self.summary.setText(summary + (" The target is a guess: check it." if is_guess else ""))
+        self.summary.setText(summary)
