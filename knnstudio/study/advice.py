@@ -7,7 +7,7 @@ import numpy as np
 
 from knnstudio.data.dataset import Dataset, Kind
 from knnstudio.data.tables.ignoring import ID
-from knnstudio.data.tables.wording import quoted
+from knnstudio.data.tables.wording import quoted, shortened
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.duplicates import Duplicates
 from knnstudio.engine.explanation import feature_shares
@@ -61,7 +61,7 @@ def _dominant_column(problem: Problem, model: Model) -> Iterator[Advice]:
         or space.nominal[shares.argmax()]
     ):
         return
-    name = quoted(problem.columns[shares.argmax()].name)
+    name = quoted(shortened(problem.columns[shares.argmax()].name))
     yield Advice(
         f"{name} makes up {min(shares.max(), 0.99):.0%} of a typical distance. The rest hardly count.",
         "Standardise",
@@ -74,7 +74,7 @@ def _related_rows(problem: Problem) -> Iterator[Advice]:
     if splitting.group is not None or splitting.in_order:
         return
     for column, values in zip(dataset.extras, dataset.extra_values.T, strict=True):
-        name, known = quoted(column.name), values[~np.isnan(values)]
+        name, known = quoted(shortened(column.name)), values[~np.isnan(values)]
         distinct = len(np.unique(known))
         repeats = splitting.folds * 2 <= distinct <= 0.98 * len(known)
         # Dates that come back after others show that the file isn't in time order.

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from knnstudio.data.dataset import Column
+from knnstudio.data.tables.wording import joined, shortened
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.errors import InputError
 from knnstudio.engine.explanation import Explanation, explain
@@ -15,6 +16,8 @@ from knnstudio.study.stage import RowRef, Setting, stage_of
 
 Place = tuple[float, float]
 MAX_LISTED = 2000
+# Short enough for a name and its votes to share a line on the narrowest canvas.
+LONGEST_TAG_NAME = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +48,7 @@ class Probe:
     @property
     def summary(self) -> str:
         """The vote or the mean, in a line."""
-        classes, why = self.neighbours.classes, self.why
+        classes, why = [shortened(name, LONGEST_TAG_NAME) for name in self.neighbours.classes], self.why
         if not classes:
             return f"mean of {self.k:,}: {why.value:.4g}"
         ranked = np.argsort(-why.votes - (np.arange(len(classes)) == why.value), kind="stable")
@@ -56,7 +59,7 @@ class Probe:
             if why.votes[c] > 0
         ]
         tally = "  ·  ".join(votes[:3] + ["…"] * (len(votes) > 3))
-        return f"{tally}  →  {self.prediction}{' (tie)' if len(why.tied_classes) else ''}"
+        return f"{tally}  →  {classes[int(why.value)]}{' (tie)' if len(why.tied_classes) else ''}"
 
     @property
     def ties(self) -> list[str]:
@@ -68,7 +71,7 @@ class Probe:
             last = "the last place" if places == 1 else f"the last {places:,} places"
             sentences.append(f"{int(tied.sum()):,} rows are equally far away, and share {last}.")
         if len(why.tied_classes):
-            names = " and ".join(self.neighbours.classes[c] for c in why.tied_classes)
+            names = joined([shortened(self.neighbours.classes[c]) for c in why.tied_classes])
             sentences.append(f"{names} have equal votes. {self.setting.model.vote_ties.summary}")
         return sentences
 

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from knnstudio.data.tables.wording import shortened
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.components import Components
 from knnstudio.engine.knn import Knn
@@ -109,7 +110,7 @@ class Stage:
         if not self.hides_features:
             return ""
         if self.setting.alone:
-            return f"A model of {' and '.join(self.names)} alone. The errors are the full model's."
+            return f"A model of {' and '.join(map(shortened, self.names))} alone. The errors are the full model's."
         model = f"A slice through the model of all {len(self.plane.origin):,} features"
         if self.setting.anchor and self._anchor:
             kind = "test row" if self.setting.anchor.in_test_set else "row"

@@ -10,7 +10,7 @@ from knnstudio.data.dataset import Dataset
 from knnstudio.data.examples import EXAMPLES
 from knnstudio.data.generators import GENERATORS, MAX_ROWS, blank, default_recipe, generating
 from knnstudio.data.recipe import Recipe
-from knnstudio.data.tables.wording import counted
+from knnstudio.data.tables.wording import counted, shortened
 from knnstudio.gui.forms import Form, NumberBox
 from knnstudio.gui.panels.features import FeatureList
 from knnstudio.gui.studio import Studio
@@ -170,4 +170,4 @@ def _summary(dataset: Dataset) -> str:
     task = counted(len(dataset.classes), "class", "classes") if dataset.classes else "regression"
     if not dataset.is_table:
         return f"{counted(len(dataset), 'point')}, {task}."
-    return f"{counted(len(dataset), 'row')}. Target: {dataset.target} ({task})."
+    return f"{counted(len(dataset), 'row')}. Target: {shortened(dataset.target)} ({task})."

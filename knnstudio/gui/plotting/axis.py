@@ -149,7 +149,7 @@ class Axis(pg.AxisItem):
 
     def _short(self, name: str) -> str:
         metrics = QFontMetricsF(self._theme.font(11))
-        return metrics.elidedText(name, Qt.TextElideMode.ElideRight, 76 * self._theme.scale)
+        return metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, 76 * self._theme.scale)
 
 
 def _round_numbers(low: float, high: float, least_step: float) -> list[float]:

@@ -87,7 +87,10 @@ class Legend(pg.GraphicsWidget):
         self._placed = []
         x = row = 0.0
         for index, key in enumerate(self.keys):
-            text = metrics.elidedText(key.text, Qt.TextElideMode.ElideRight, min(0.8 * width, 220 * scale))
+            room = width - self._sample_width(key) - metrics.horizontalAdvance(key.until) - 5 * scale
+            # A ramp's text ends in its lowest number, which must stay.
+            cut = Qt.TextElideMode.ElideLeft if key.ramp else Qt.TextElideMode.ElideMiddle
+            text = metrics.elidedText(key.text, cut, room if key.ramp else min(room, 220 * scale))
             needed = self._sample_width(key) + metrics.horizontalAdvance(text + key.until) + 5 * scale
             if row == MAX_LEGEND_ROWS - 1 and x + needed + 70 * scale > width and index < len(self.keys) - 1:
                 rest = f"+{len(self.keys) - index} more"

@@ -10,6 +10,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPen
 
+from knnstudio.data.tables.wording import shortened
 from knnstudio.engine.arrays import Array
 from knnstudio.gui.plotting import items
 from knnstudio.gui.plotting.axis import Scale
@@ -150,7 +151,9 @@ class Sketch:
 
     def ramp_key(self, name: str, span: tuple[float, float]) -> None:
         colours = tuple(QColor.fromRgba(colour) for colour in ramp()[::51].tolist())
-        self.keys.append(Key(f"{name}:  {figure_text(span[0])}", ramp=colours, until=figure_text(span[1])))
+        self.keys.append(
+            Key(f"{shortened(name)}:  {figure_text(span[0])}", ramp=colours, until=figure_text(span[1]))
+        )
 
     def texts(self, x: Any, y: Any, texts: list[str], size: float) -> None:
         content = self._places(x, y, False), texts, QColor(self.theme.ink), self.theme.font(size)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QInputDialog, QMenu, QSizePolicy, QToolBar, QWidget
 
-from knnstudio.data.tables.wording import counted
+from knnstudio.data.tables.wording import counted, shortened
 from knnstudio.gui.forms import NumberBox, options_of
 from knnstudio.gui.icons import class_icon
 from knnstudio.gui.studio import Studio
@@ -175,11 +175,13 @@ class CanvasBar(QToolBar):
             if index < len(classes):
                 name = classes[index]
                 short = metrics.elidedText(name, Qt.TextElideMode.ElideRight, 60)
-                each.setText(literal(name))
+                each.setText(literal(shortened(name)))
                 each.setIconText(literal(short))
                 _name_on_button(each, len(classes) <= 4 or len(name) <= 2)
                 each.setIcon(class_icon(index, self._studio.appearance.theme))
-                each.setToolTip(tip(f"Draw the class {name} ({index + 1}). Right-click to rename it."))
+                each.setToolTip(
+                    tip(f"Draw the class {shortened(name)} ({index + 1}). Right-click to rename it.")
+                )
                 each.setChecked(index == label)
         self._class_picker.setVisible(len(classes) > KEYED_CLASSES)
         self._all_classes.offer([(name, index) for index, name in enumerate(classes)], label)

@@ -5,6 +5,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from knnstudio.data.tables.wording import shortened
 from knnstudio.gui.studio import Studio
 from knnstudio.gui.views.page import Page
 from knnstudio.gui.views.table_view import SmallTable, TableView, cell_text
@@ -39,7 +40,7 @@ class Bars(QWidget):
             for index, (name, share, colour) in enumerate(self.bars):
                 line = QRectF(0, index * height, self.width(), height)
                 painter.drawText(
-                    line, middle, metrics.elidedText(name, Qt.TextElideMode.ElideRight, int(names) - 4)
+                    line, middle, metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, int(names) - 4)
                 )
                 painter.drawText(line, middle | Qt.AlignmentFlag.AlignRight, f"{share:.0%}")
                 painter.fillRect(
@@ -69,7 +70,7 @@ class Inspector(Page):
         self.votes = Bars(studio)
         self.features = SmallTable("Features of the probe", most_rows=8, widest=7)
         self._legend = label("", "muted", wrap=True)
-        self.neighbours = TableView("Neighbours")
+        self.neighbours = TableView("Neighbours", widest=10)
         self.neighbours.selectionModel().selectionChanged.connect(self._compare)
         self.neighbours.activated.connect(lambda index: self._follow(index.row()))
         self.neighbours.setToolTip(
@@ -112,12 +113,12 @@ class Inspector(Page):
         dataset = found.setting.problem.dataset
         if found.row and found.actual is not None:
             kind = "Training row" if found.in_training else "Test row"
-            self.heading.setText(
-                f"{kind} {found.row.number:,}: {dataset.target} is {dataset.target_text(found.actual)}"
-            )
+            target, actual = shortened(dataset.target), shortened(dataset.target_text(found.actual))
+            self.heading.setText(f"{kind} {found.row.number:,}: {target} is {actual}")
         else:
             self.heading.setText("A place on the canvas")
-        set_or_hide(self.verdict, f"Predicted: {found.prediction}")
+        set_or_hide(self.verdict, f"Predicted: {shortened(found.prediction, 20)}")
+        self.verdict.setToolTip(tip(found.prediction))
         self.leave_out.setVisible(found.in_training)
         self.votes.show_bars(
             [(name, why.votes[c], theme.class_colour(c)) for c, name in enumerate(dataset.classes)]

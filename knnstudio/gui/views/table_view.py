@@ -32,7 +32,7 @@ class Cells(QAbstractTableModel):
         self.names: list[str] = []
         self.numeric: list[bool] = []
         self.rows = 0
-        self.tipped = False  # for cells that may be cut short
+        self.tipped = False  # for numbers that may be cut short, as names always may
         self.text: Callable[[int, int], str] = lambda *_: ""
         self.role: Callable[[int, int, int], Any] = lambda *_: None
 
@@ -45,7 +45,7 @@ class Cells(QAbstractTableModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role == Qt.ItemDataRole.DisplayRole:
             return self.text(index.row(), index.column())
-        if role == Qt.ItemDataRole.ToolTipRole and self.tipped:
+        if role == Qt.ItemDataRole.ToolTipRole and (self.tipped or not self.numeric[index.column()]):
             return tip(self.text(index.row(), index.column()))
         if role == Qt.ItemDataRole.TextAlignmentRole:
             return self._alignment(index.column())
@@ -83,6 +83,7 @@ class TableView(QTableView):
         self.verticalHeader().hide()
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
 
     def show_numbers(self, numbers: Numbers, digits: int | None = None) -> None:
         rows = len(numbers[0][1]) if numbers else 0

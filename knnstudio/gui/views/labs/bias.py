@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
 
+from knnstudio.data.tables.wording import shortened
 from knnstudio.gui.plotting.dragging import Pointing
 from knnstudio.gui.studio import Studio
 from knnstudio.gui.views.labs import bias_figures
@@ -86,7 +87,11 @@ def _parts_sentence(found: Tradeoff, k: int) -> str:
 
 def _point_sentence(fits: Fits) -> str:
     point, theory = fits.point, fits.spread.noise_over_k
-    what = "truth" if point.label is None else f"true probability of {fits.dataset.classes[point.label]}"
+    what = (
+        "truth"
+        if point.label is None
+        else f"true probability of {shortened(fits.dataset.classes[point.label])}"
+    )
     return (
         f"At x₀ the {what} is {figure_text(point.truth)}. The {len(fits.spread.fits)} fits have mean "
         f"{figure_text(point.mean)} and variance {figure_text(point.variance)}"

@@ -56,5 +56,5 @@ class Tiles(Layer):
         font = self.theme.font(size, bold=bold)
         painter.setFont(font)
         painter.setPen(QColor(colour))
-        shown = QFontMetricsF(font).elidedText(text, Qt.TextElideMode.ElideRight, box.width())
+        shown = QFontMetricsF(font).elidedText(text, Qt.TextElideMode.ElideMiddle, box.width())
         painter.drawText(box, align | Qt.TextFlag.TextDontClip, shown)
