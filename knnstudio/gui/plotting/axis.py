@@ -16,13 +16,17 @@ from knnstudio.gui.theme import LIGHT, Theme
 
 @dataclass(frozen=True)
 class Scale:
-    """`names` label the places 0, 1, …. `span` fixes the range, in data units."""
+    """`names` label the places 0, 1, …. `span` fixes the range, in data units.
+
+    For a rate, `whole` is what stands for all: 1, or 100 for percentages. The axis stays between 0 and that.
+    """
 
     title: str = ""
     log: bool = False
     names: tuple[str, ...] = ()
     span: tuple[float, float] | None = None
     hidden: bool = False
+    whole: float | None = None
 
     def place(self, values: Any) -> Any:
         """Data as view coordinates. Only some of pyqtgraph's items follow a log axis, so none is asked to."""
@@ -31,8 +35,21 @@ class Scale:
         with np.errstate(divide="ignore", invalid="ignore"):
             return np.log10(np.where(np.asarray(values) > 0, values, np.nan))
 
+    def bounded(self, low: float, high: float) -> tuple[float, float]:
+        """A range in view coordinates, cut to what a rate can be, with a margin too slim for a tick."""
+        if self.whole is None:
+            return low, high
+        least, most = -math.inf if self.log else 0, float(self.place(self.whole))
+        margin = 0.02 * (min(high, most) - max(low, least))
+        return max(low, least - margin), min(high, most + margin)
+
     def value(self, place: float) -> float:
         return 10 ** min(place, 300) if self.log else place
+
+
+def error_scale(title: str, is_rate: bool, span: tuple[float, float] | None = None) -> Scale:
+    """A scale for the error of a classification, which is a rate, or of a regression."""
+    return Scale(title, span=span, whole=1 if is_rate else None)
 
 
 def count_scale(largest: float, title: str = "k (neighbours)", smallest: float = 1) -> Scale:

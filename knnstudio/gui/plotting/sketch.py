@@ -199,7 +199,7 @@ class Sketch:
             low, high = (values.min(), values.max()) if len(values) else (0.0, 1.0)
             pad = 0.05 * (high - low) or 0.05 * abs(high) or 0.5
             own = (np.nan, np.nan) if scale.span is None else scale.place(np.array(scale.span, float))
-            low, high = np.where(np.isnan(own), (low - pad, high + pad), own).tolist()
+            low, high = scale.bounded(*np.where(np.isnan(own), (low - pad, high + pad), own).tolist())
             spans.append((low, high if high > low else low + 1))
         return spans
 

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from knnstudio.engine.model import Scaling
-from knnstudio.gui.plotting.axis import Scale, count_scale
+from knnstudio.gui.plotting.axis import count_scale, error_scale
 from knnstudio.gui.plotting.sketch import DASHED, Figure, Sketch
 from knnstudio.gui.studio import Studio
 from knnstudio.gui.theme import faded
@@ -122,7 +122,9 @@ def _draw(comparison: Comparison, chosen: Entry, sketch: Sketch) -> None:
     low = errors.min() - 0.08 * (top - errors.min() or top)
     sketch.x, sketch.y = (
         count_scale(int(ks[-1])),
-        Scale(comparison.scoring.error_name, span=(low, 1.03 * top)),
+        error_scale(
+            comparison.scoring.error_name, bool(comparison.scoring.problem.dataset.classes), (low, 1.03 * top)
+        ),
     )
     if len(entries) > LEADERS:
         sketch.line(ks, errors[LEADERS:], sketch.pen(faded(theme.muted, 0.3), 1), "The others")

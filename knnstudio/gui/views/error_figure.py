@@ -7,7 +7,7 @@ import numpy as np
 
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.model import Model
-from knnstudio.gui.plotting.axis import Scale, count_scale
+from knnstudio.gui.plotting.axis import count_scale, error_scale
 from knnstudio.gui.plotting.sketch import DASHED, DOTTED, Figure, Sketch
 from knnstudio.gui.theme import faded
 from knnstudio.labs.freedom import has_equal_weights
@@ -51,7 +51,9 @@ class ErrorFigure:
         _, test, cv, _ = curves.linear.at(0)
         on_test = math.isnan(cv) or curves.scoring.problem.dataset.recipe is not None
         baseline = test if on_test else cv
-        sketch.y = Scale(curves.error_name, span=self._height(baseline))
+        sketch.y = error_scale(
+            curves.error_name, bool(curves.scoring.problem.dataset.classes), self._height(baseline)
+        )
 
         if errors.cv:
             cv_x, band = x[: len(errors.cv.error)], np.nan_to_num(errors.cv.band)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Hashable
 from dataclasses import replace
 
-from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
 from knnstudio.engine.splits import Scheme
 from knnstudio.gui.plotting.dragging import Dragging
@@ -19,6 +19,7 @@ from knnstudio.study.problem import Problem
 from knnstudio.study.scoring import Scoring
 from knnstudio.study.study import Study
 
+LEAST_PLOT_HEIGHT = 270
 READINGS = {
     "Train": "The error on the training rows themselves.",
     "Test": "The error on rows that the model has never seen.",
@@ -37,6 +38,8 @@ class ErrorView(QWidget):
         self._drawn: ErrorFigure | None = None
         self._draw_soon = page.throttled(self._draw)
         self.plot = page.plot("error")
+        self.plot.setMinimumHeight(LEAST_PLOT_HEIGHT)
+        self.plot.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.plot.pointer = Dragging(self.plot, self._drag)
 
         self._scoring = page.channel("Scoring every k")

@@ -1,15 +1,43 @@
 """The first tab: the canvas and the errors, side by side."""
 
-from PySide6.QtWidgets import QSplitter
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtWidgets import QFrame, QScrollArea, QSplitter
 
 from knnstudio.gui.studio import Studio
 from knnstudio.gui.views.canvas import Canvas
 from knnstudio.gui.views.canvas_bar import CanvasBar
 from knnstudio.gui.views.canvas_keys import CanvasKeys
 from knnstudio.gui.views.canvas_tools import CanvasPointer
-from knnstudio.gui.views.errors import ErrorView
+from knnstudio.gui.views.errors import LEAST_PLOT_HEIGHT, ErrorView
 from knnstudio.gui.views.page import Page
 from knnstudio.gui.widgets import column
+
+LEAST_ROOM_BELOW = 135
+
+
+class _ErrorPane(QScrollArea):
+    """Scrolls where the notices would otherwise squeeze the plot."""
+
+    def __init__(self, errors: ErrorView) -> None:
+        super().__init__()
+        self._errors = errors
+        self.setWidget(errors)
+        self.setWidgetResizable(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for each in (errors, self.viewport()):
+            each.setAutoFillBackground(False)
+
+    def minimumSizeHint(self) -> QSize:
+        """The plot, its numbers and the start of a notice."""
+        width = self._errors.minimumSizeHint().width() + self.verticalScrollBar().sizeHint().width()
+        return QSize(width, LEAST_PLOT_HEIGHT + LEAST_ROOM_BELOW)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self.updateGeometry()
+        return super().event(event)
 
 
 class ExplorePage(Page):
@@ -22,7 +50,7 @@ class ExplorePage(Page):
         self.errors = ErrorView(self)
         splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         splitter.addWidget(self.canvas.plot)
-        splitter.addWidget(self.errors)
+        splitter.addWidget(_ErrorPane(self.errors))
         self.canvas.plot.lower()  # Tab follows the stacking order, which a splitter reverses
         splitter.setSizes([5600, 4400])
         layout = column(self.bar, splitter, margins=(2, 1, 2, 2), spacing=0)

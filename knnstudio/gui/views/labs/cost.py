@@ -95,7 +95,7 @@ def _time_numbers(found: Timings) -> Numbers:
 
 def _draw_visited(found: Timings, sketch: Sketch) -> None:
     sketch.title = "Points that the tree can't rule out"
-    sketch.x, sketch.y = _scale(found), Scale("% of the points", span=(-5, 108))
+    sketch.x, sketch.y = _scale(found), Scale("% of the points", span=(-5, 108), whole=100)
     curve(sketch, found.ps, 100 * found.visited, sketch.theme.test, "kd-tree")
     sketch.level(100, sketch.pen(sketch.theme.class_colour(1), 2), "Brute force")
 

@@ -229,7 +229,7 @@ def _frame_errors(knn: ErrorCurves, sketch: Sketch, title: str) -> None:
     sketch.x = count_scale(int(knn.x[-1]), "p (features in all)", int(knn.x[0]))
     # Least squares may run off the top near p = n.
     top = (1.12 if knn.classes else 1.6) * np.nanmax(knn.test.error)
-    sketch.y = Scale(marks.error_name(knn), span=marks.from_zero(top))
+    sketch.y = marks.test_error_scale(knn, top)
 
 
 def _draw_irrelevant(knn: ErrorCurves, linear: ErrorCurves | None, sketch: Sketch) -> None:

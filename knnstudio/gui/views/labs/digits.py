@@ -175,7 +175,7 @@ class DigitsPage(Page):
 def _draw_errors(contest: Contest, k: int, sketch: Sketch) -> None:
     theme, ks = sketch.theme, contest.ks
     sketch.title = "Test error (%) against k"
-    sketch.x, sketch.y = count_scale(int(ks[-1]), ""), Scale(span=(0, np.nan))
+    sketch.x, sketch.y = count_scale(int(ks[-1]), ""), Scale(span=(0, np.nan), whole=100)
     sketch.upright(k, sketch.pen(theme.muted, 1, DASHED))
     for metric, errors, colour in zip(METRICS, contest.errors, (theme.train, theme.accent), strict=False):
         curve = ks <= CURVE_LIMIT

@@ -9,7 +9,7 @@ from PySide6.QtCore import QSignalBlocker
 
 from knnstudio.engine.splits import MAX_REPEATS, Scheme
 from knnstudio.gui.forms import NumberBox, options_of
-from knnstudio.gui.plotting.axis import Scale, count_scale
+from knnstudio.gui.plotting.axis import Scale, count_scale, error_scale
 from knnstudio.gui.plotting.dragging import Pointing
 from knnstudio.gui.plotting.legend import Key
 from knnstudio.gui.plotting.sketch import DASHED, Sketch
@@ -87,7 +87,10 @@ class FoldsPage(LabPage):
         scheme = luck and luck.under(Scoring.of(study).problem.splitting)
         figures = {
             "curves": figure(
-                partial(_draw_curves, Scoring.of(study).error_name), _curve_numbers, luck, scheme
+                partial(_draw_curves, error_scale(Scoring.of(study).error_name, bool(study.dataset.classes))),
+                _curve_numbers,
+                luck,
+                scheme,
             ),
             "chosen_k": figure(_draw_choices, _choice_numbers, luck),
             "movement": figure(_draw_movement, _movement_numbers, luck),
@@ -190,11 +193,11 @@ def _luck_sentence(luck: Luck, study: Study) -> str:
     return text + f" The lab uses {luck.rows:,} of the rows." * sampled
 
 
-def _draw_curves(error_name: str, luck: Luck, scheme: Shuffled, sketch: Sketch) -> None:
+def _draw_curves(errors: Scale, luck: Luck, scheme: Shuffled, sketch: Sketch) -> None:
     theme, ks, count = sketch.theme, scheme.ks, len(scheme.curves)
     colour = theme.class_colour(luck.schemes.index(scheme))
     sketch.title = f"CV curves: {scheme.name.lower()}"
-    sketch.x, sketch.y = count_scale(int(ks[-1])), Scale(error_name)
+    sketch.x, sketch.y = count_scale(int(ks[-1])), errors
     sketch.line(ks, scheme.curves, sketch.pen(faded(colour, 0.45 if count > 1 else 1), 1.2), "One shuffle")
     if count > 1:
         sketch.line(ks, scheme.mean, sketch.pen(theme.ink, 1.8, DASHED), "Mean")

@@ -87,7 +87,7 @@ def _draw_errors(curves: ErrorCurves, fixed: ErrorCurves | None, sketch: Sketch)
     sketch.title, sketch.caption = "Test error against n", "Bands are ± 2 standard errors."
     sketch.x = count_scale(int(curves.x[-1]), N_TITLE, int(curves.x[0]))
     top = 1.08 * max(np.nanmax(curves.test.error), 2 * curves.floor)
-    sketch.y = Scale(marks.error_name(curves), span=marks.from_zero(top))
+    sketch.y = marks.test_error_scale(curves, top)
     for name, label, found in _learners(curves, fixed):
         colour, symbol = _style(name, sketch.theme)
         marks.banded(sketch, curves.x, found, colour, label, symbol)
@@ -105,7 +105,9 @@ def _draw_excess(curves: ErrorCurves, fixed: ErrorCurves | None, sketch: Sketch)
     sketch.caption = "A curve that levels off never reaches the least possible error."
     sketch.x = count_scale(int(curves.x[-1]), N_TITLE, int(curves.x[0]))
     floor = "Bayes error" if curves.classes else "σ²"
-    sketch.y = Scale(f"Test error − {floor}", log=True, span=(least / 1.5, 1.5 * top))
+    sketch.y = Scale(
+        f"Test error − {floor}", log=True, span=(least / 1.5, 1.5 * top), whole=1 if curves.classes else None
+    )
     for name, label, found in _learners(curves, fixed):
         colour, symbol = _style(name, sketch.theme)
         marks.curve(sketch, curves.x, found.error - curves.floor, colour, label, symbol)

@@ -9,6 +9,7 @@ import numpy as np
 
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.validation import Estimate
+from knnstudio.gui.plotting.axis import Scale, error_scale
 from knnstudio.gui.plotting.sketch import DASHED, Colour, Figure, Sketch
 from knnstudio.gui.theme import faded
 from knnstudio.labs.simulation import ErrorCurves
@@ -44,8 +45,9 @@ def from_zero(top: float) -> tuple[float, float]:
     return -0.02 * top, top
 
 
-def error_name(curves: ErrorCurves) -> str:
-    return "Test misclassification rate" if curves.classes else "Test mean squared error"
+def test_error_scale(curves: ErrorCurves, top: float) -> Scale:
+    name = "Test misclassification rate" if curves.classes else "Test mean squared error"
+    return error_scale(name, bool(curves.classes), from_zero(top))
 
 
 def floor_name(curves: ErrorCurves) -> str:
