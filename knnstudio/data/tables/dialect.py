@@ -16,6 +16,7 @@ SEPARATORS = ("\t", ";", ",", "|", WHITESPACE)
 ONE_COLUMN = ";"
 JUDGED_CELLS = 400
 
+_HUNDREDS = re.compile(r" *-?[1-9]\d\d *")
 _UNSPLIT = re.compile(r"[\t;,|]|\d +[-\d]")
 
 
@@ -47,14 +48,18 @@ def detect_decimal(records: Sequence[Record], separator: str, notes: list[str]) 
     """The mark under which more cells are numbers. 1,234 and 1.234 are numbers under both."""
     votes: Counter[str] = Counter()
     doubts: dict[str, str] = {}
+    dotted, whole = set(), set()
     for record in records:
-        for cell in record.cells:
-            if "," in cell or "." in cell:
+        for place, cell in enumerate(record.cells):
+            if _HUNDREDS.fullmatch(cell):
+                whole.add(place)
+            elif "," in cell or "." in cell:
                 point, comma = number(cell, "."), number(cell, ",")
                 if (point is None) != (comma is None):
                     votes["," if point is None else "."] += 1
                 elif point != comma:
                     doubts.setdefault("," if "," in cell else ".", f"{quoted(cell)} on line {record.line:,}")
+                    dotted.add(place)
     # Where commas separate the cells, 1,234 was quoted by a program that counts in English.
     if not votes and "," in doubts and separator != ",":
         raise InputError(
@@ -62,6 +67,11 @@ def detect_decimal(records: Sequence[Record], separator: str, notes: list[str]) 
             "Choose the decimal mark in the import preview, or save the numbers without commas."
         )
     if not votes and "." in doubts and separator == ";":
+        if dotted & whole:  # 987 beside 1.234: a wrong guess would put the rows in another order
+            raise InputError(
+                f"The point in {doubts['.']} could mark decimals or thousands. "
+                "Choose the decimal mark in the import preview, or with --decimal."
+            )
         notes.append(
             f"The point in {doubts['.']} is read as a decimal mark. If it marks thousands, "
             "choose the comma as the decimal mark."

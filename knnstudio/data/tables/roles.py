@@ -89,14 +89,18 @@ def likely_targets(table: Table) -> tuple[str, ...]:
 
 def can_be_either_task(table: Table, target: int) -> bool:
     """Whether the target is numeric with few enough values to be classes."""
-    numeric = not table.columns[target].categorical
-    return numeric and _repeating_values(table.values[:, target], MAX_CLASSES) is not None
+    if table.columns[target].categorical:
+        return False
+    repeats = _repeating_values(table.values[:, target], MAX_CLASSES) is not None
+    return repeats or is_classification(table, target)
 
 
 def is_classification(table: Table, target: int) -> bool:
-    """The default task: classes for words, and for a few whole numbers that repeat."""
+    """The default task: classes for words, a few whole numbers that repeat, or a few of any under "class"."""
     if table.columns[target].categorical:
         return True
+    if folded(table.columns[target].name) == "class":  # as a drawing is exported, whatever its classes' names
+        return _few_values(table.values[:, target], MOST_DEFAULT_CLASSES) is not None
     distinct = _repeating_values(table.values[:, target], MOST_DEFAULT_CLASSES)
     return distinct is not None and not (distinct % 1).any()
 
