@@ -31,7 +31,7 @@ class Tables(QObject):
     def choose_file(self) -> None:
         self._ask("Open a Table", self.open)
 
-    def open(self, source: Source) -> None:
+    def open(self, source: Source, target: str | None = None) -> None:
         from knnstudio.gui.importing.dialog import ImportDialog
 
         def imported(dataset: Dataset, features: tuple[int, ...]) -> None:
@@ -40,7 +40,7 @@ class Tables(QObject):
             if isinstance(source, Path):
                 remember(source)
 
-        dialog = ImportDialog(self._studio.worker, source, self._window)
+        dialog = ImportDialog(self._studio.worker, source, self._window, target)
         dialog.imported.connect(imported)
         dialog.open()
 
@@ -54,7 +54,8 @@ class Tables(QObject):
         return dataset.lineage in self._sources
 
     def reimport(self) -> None:
-        self.open(self._sources[self._studio.study.dataset.lineage])
+        dataset = self._studio.study.dataset
+        self.open(self._sources[dataset.lineage], dataset.target)
 
     def open_example(self, key: str) -> None:
         def load() -> Errand:

@@ -110,7 +110,8 @@ class Stage:
         if not self.hides_features:
             return ""
         if self.setting.alone:
-            return f"A model of {' and '.join(map(shortened, self.names))} alone. The errors are the full model's."
+            names = " and ".join(map(shortened, self.names))
+            return f"A model of {names} alone. The errors are the full model's."
         model = f"A slice through the model of all {len(self.plane.origin):,} features"
         if self.setting.anchor and self._anchor:
             kind = "test row" if self.setting.anchor.in_test_set else "row"

@@ -153,8 +153,8 @@ def test_the_decimal_mark_settles_an_ambiguous_comma():
 
 
 def test_an_ambiguous_point_among_semicolons_is_noted():
-    table = read("x;y\n1.234;a\n999;b\n")
-    assert cells(table)["x"] == ["1.234", "999"]
+    table = read("x;y\n1.234;a\n9;b\n")
+    assert cells(table)["x"] == ["1.234", "9"]
     assert noted(table, "“1.234” on line 2", "thousands")
 
 
@@ -311,3 +311,11 @@ def test_table_libraries_load_only_when_a_table_is_read():
     code = f"import sys, knnstudio.{modules}, knnstudio.gui.importing.dialog; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert {"pandas", "chardet", "python_calamine"}.isdisjoint(loaded.split())
+
+
+def test_a_point_that_may_mark_thousands_is_not_guessed_beside_hundreds():
+    source = Pasted("rent;rooms\n987;2\n1.234;3\n")
+    with pytest.raises(InputError, match=r"“1\.234” on line 3 could mark decimals or thousands"):
+        drain(read_table(source))
+    assert drain(read_table(source, ReadOptions(decimal=","))).values[:, 0].tolist() == [987, 1234]
+    assert drain(read_table(Pasted("a;b\n9.870;200\n1.234;300\n"))).values[:, 0].tolist() == [9.87, 1.234]

@@ -1,14 +1,20 @@
+import io
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from knnstudio.data.dataset import MISSING
+from knnstudio.data.generators import blank
 from knnstudio.data.tables.reading import read_table
-from knnstudio.data.tables.roles import Guess, Roles, guess_target, to_dataset
+from knnstudio.data.tables.roles import Guess, Roles, guess_target, likely_targets, to_dataset
 from knnstudio.data.tables.table import Pasted
+from knnstudio.data.tables.writing import write_csv
 from knnstudio.engine.errors import InputError
 from knnstudio.engine.steps import drain
+from knnstudio.study.rows import data_numbers
 
 HEADER = "id,size,colour,grade\n"
 LINES = ["7,1.5,red,10\n", "8,,blue,2\n", "9,3,,10\n", "4,4,red,\n", "5,5,blue,2\n"]
@@ -118,3 +124,17 @@ def test_guesses(text, guess):
 )
 def test_guesses_on_published_files(public_data, name, guess):
     assert guess_target(drain(read_table(public_data / name))) == guess
+
+
+def test_a_column_named_like_its_file_is_offered_first(tmp_path):
+    (tmp_path / "Default.csv").write_text("student,default,balance,income\nNo,No,1.5,2\nYes,Yes,3,4.5\n")
+    assert likely_targets(drain(read_table(tmp_path / "Default.csv"))) == ("default", "income", "student")
+
+
+def test_drawn_classes_named_like_fractions_open_again_as_classes():
+    drawing = replace(blank(classification=True), classes=("0.5", "1.5", "2.5"))
+    for label in range(3):
+        drawing = drawing.with_points(np.array([[label / 3, 0.25]]), np.array([label]))
+    write_csv(stream := io.StringIO(), data_numbers(drawing))
+    dataset, _ = to_dataset(read(stream.getvalue()), Roles("class"))
+    assert (dataset.classes, dataset.y.tolist()) == (drawing.classes, [0, 1, 2])

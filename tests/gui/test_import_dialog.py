@@ -101,7 +101,7 @@ def test_types_and_roles_can_be_changed_and_outlast_reading_again(user):
 
 
 def test_a_reading_error_shows_in_place_and_an_option_cures_it(user):
-    dialog = user.open(Pasted("x;y\n1,234;a\n5,678;b\n"))
+    dialog = user.open(Pasted("x;label\n1,234;a\n5,678;b\n"))
     assert dialog.error.isVisible() and "line 2" in dialog.error.text()
     assert not dialog.import_button.isEnabled()
     user.pick(dialog.options.decimal.box, "Comma")
@@ -165,3 +165,41 @@ def test_a_wide_table_needs_no_more_widgets_or_room(user):
     assert dialog.columns.rowCount() == 5000
     assert len(dialog.findChildren(QWidget)) == few
     assert dialog.width() <= 1280 and dialog.height() <= 680
+
+
+SEATS = Pasted(
+    "Sales,CompPrice,Price,Age\n" + "".join(f"{r / 3},{r % 5},{r % 7},{r % 4}\n" for r in range(12))
+)
+
+
+def test_enter_does_not_accept_an_unsure_target(user):
+    dialog = user.open(SEATS)
+    user.press(Key.Key_Return)
+    user.press(Key.Key_Return)
+    assert dialog.isVisible() and "Choose the target" in dialog.error.text()
+    assert user.shown(ROLE) == ["Feature"] * 4 and dialog.target.box.currentIndex() == -1
+
+
+@pytest.mark.parametrize("way", ["typing", "key", "click"])
+def test_an_unsure_target_takes_one_gesture_and_enter(user, qtbot, way):
+    dialog = user.open(SEATS)
+    assert [b.text().split()[0] for b in dialog.target.likely if b.isVisible()] == ["Price", "Sales", "Age"]
+    if way == "typing":
+        qtbot.keyClicks(dialog.focusWidget(), "sa")
+    elif way == "key":
+        dialog.activateWindow()
+        qtbot.waitUntil(dialog.isActiveWindow)
+        qtbot.keyClick(dialog.focusWidget(), Key.Key_2, Qt.KeyboardModifier.AltModifier)
+    else:
+        qtbot.mouseClick(dialog.target.likely[1], Qt.MouseButton.LeftButton)
+    dataset, active = user.enter()
+    assert (dataset.target, active) == ("Sales", (0, 1, 2))
+
+
+def test_reading_a_table_again_starts_from_the_target_that_was_chosen(app, qtbot):
+    app.window.tables.open(SEATS)
+    qtbot.keyClicks(app.dialog().target.box, "sa")
+    app.press("Import", app.dialog())
+    app.press("Target and columns…")
+    assert app.dialog().target.box.currentText() == "Sales"
+    app.press("Cancel", app.dialog())

@@ -70,7 +70,8 @@ def detect_decimal(records: Sequence[Record], separator: str, notes: list[str]) 
         if dotted & whole:  # 987 beside 1.234: a wrong guess would put the rows in another order
             raise InputError(
                 f"The point in {doubts['.']} could mark decimals or thousands. "
-                "Choose the decimal mark in the import preview, or with --decimal."
+                "Choose the decimal mark in the import preview or with --decimal, "
+                "or save the file comma-separated."
             )
         notes.append(
             f"The point in {doubts['.']} is read as a decimal mark. If it marks thousands, "

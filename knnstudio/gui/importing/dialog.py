@@ -35,12 +35,15 @@ NOTE_LINES = 4
 class ImportDialog(QDialog):
     """Starts reading at once, and deletes itself when it closes.
 
-    `imported` carries the dataset and the indices of its switched-on features.
+    `imported` carries the dataset and the indices of its switched-on features. `target` is one that
+    the user has chosen before.
     """
 
     imported = Signal(object, object)
 
-    def __init__(self, worker: Worker, source: Source, parent: QWidget | None = None) -> None:
+    def __init__(
+        self, worker: Worker, source: Source, parent: QWidget | None = None, target: str | None = None
+    ) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Import a table")
@@ -51,6 +54,7 @@ class ImportDialog(QDialog):
         self._channel = worker.channel("Importing", cached=False)
         self._create_widgets()
         self._lay_out()
+        self.columns.chosen_target = target
 
         self._channel.finished.connect(self._receive)
         self._channel.failed.connect(self._fail)
@@ -150,9 +154,8 @@ class ImportDialog(QDialog):
 
     def _show(self, preview: Preview) -> None:
         table, is_first = preview.table, self.columns.preview is None
-        self.heading.setText(
-            f"{shortened(table.name, LONGEST_QUOTE)}: {counted(len(table), 'row')}, {counted(len(table.columns), 'column')}"
-        )
+        size = f"{counted(len(table), 'row')}, {counted(len(table.columns), 'column')}"
+        self.heading.setText(f"{shortened(table.name, LONGEST_QUOTE)}: {size}")
         self.options.show_workbook(table.sheets)
         self.options.show_detected(table.options)
         current = self.columns_view.currentIndex()

@@ -75,6 +75,7 @@ class Legend(pg.GraphicsWidget):
         self.keys: list[Key] = []
         self._theme = LIGHT
         self._placed: list[tuple[Key, str, QRectF]] = []
+        self._ramp_width = 0.0
 
     def set_keys(self, keys: list[Key], theme: Theme) -> None:
         if (keys, theme) != (self.keys, self._theme):
@@ -84,7 +85,7 @@ class Legend(pg.GraphicsWidget):
     def fit(self, width: float) -> None:
         scale, metrics = self._theme.scale, QFontMetricsF(self._theme.font(11))
         height, gap = round(metrics.height() + 4), 11 * scale
-        self._placed = []
+        self._placed, self._ramp_width = [], min(90 * scale, 0.25 * width)
         x = row = 0.0
         for index, key in enumerate(self.keys):
             room = width - self._sample_width(key) - metrics.horizontalAdvance(key.until) - 5 * scale
@@ -103,8 +104,10 @@ class Legend(pg.GraphicsWidget):
         self.setFixedHeight((row + 1) * height + 6 if self.keys else 0)
 
     def _sample_width(self, key: Key) -> float:
+        if key.ramp:
+            return self._ramp_width
         line = key.pen is not None and key.symbol is None
-        return self._theme.scale * (90 if key.ramp else 18 if line else 10 if key.fill or key.symbol else 0)
+        return self._theme.scale * (18 if line else 10 if key.fill or key.symbol else 0)
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         scale, middle = self._theme.scale, Qt.AlignmentFlag.AlignVCenter

@@ -85,7 +85,8 @@ class ErrorView(QWidget):
             self.notices,
             margins=(12, 2, 10, 8),
         )
-        layout = column(self.plot, below, spacing=0)
+        # In a layout of its own, the plot asks a scroll area for just its least height.
+        layout = column(column(self.plot), below, spacing=0)
         layout.setStretch(0, 1)
         self.setLayout(layout)
 

@@ -12,7 +12,7 @@ from knnstudio.gui.views.errors import LEAST_PLOT_HEIGHT, ErrorView
 from knnstudio.gui.views.page import Page
 from knnstudio.gui.widgets import column
 
-LEAST_ROOM_BELOW = 135
+LEAST_CANVAS_WIDTH, LEAST_ROOM_BELOW = 200, 135
 
 
 class _ErrorPane(QScrollArea):
@@ -48,6 +48,7 @@ class ExplorePage(Page):
         self.canvas.plot.take_keys(CanvasKeys(self.canvas, self.pointer))
         self.bar = CanvasBar(studio, self.canvas, self.pointer)
         self.errors = ErrorView(self)
+        self.canvas.plot.setMinimumWidth(LEAST_CANVAS_WIDTH)
         splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         splitter.addWidget(self.canvas.plot)
         splitter.addWidget(_ErrorPane(self.errors))

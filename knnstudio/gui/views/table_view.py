@@ -68,7 +68,7 @@ class Cells(QAbstractTableModel):
 
 class TableView(QTableView):
     def __init__(self, name: str, widest: int = 28) -> None:
-        """No column grows wider than `widest` digits."""
+        """No name makes a column wider than `widest` digits."""
         super().__init__()
         self._widest = widest
         self.cells = Cells(self)
@@ -119,8 +119,9 @@ class TableView(QTableView):
         rows = [*range(min(cells.rows, 25)), *range(cells.rows)[-1:]]
         widest, margins = self._widest * metrics.horizontalAdvance("0"), 32 if self.isSortingEnabled() else 19
         for column, name in enumerate(cells.names[:FITTED_COLUMNS]):
-            texts = (name, *(cells.text(row, column) for row in rows))
-            width = min(widest, max(map(metrics.horizontalAdvance, texts))) + margins
+            content = max((metrics.horizontalAdvance(cells.text(row, column)) for row in rows), default=0)
+            uncut = content if cells.numeric[column] and not cells.tipped else 0
+            width = max(uncut, min(widest, max(content, metrics.horizontalAdvance(name)))) + margins
             if afresh or width > self.columnWidth(column):
                 self.setColumnWidth(column, width)
 
