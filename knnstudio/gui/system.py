@@ -1,16 +1,18 @@
-"""Check that Qt can start. When it can't, Qt itself aborts without naming the library it lacks."""
+"""Check that Qt can start. When it can't, Qt itself aborts without naming the library or display it lacks."""
 
 import ctypes
 import importlib.util
 import os
 import re
+import socket
 import subprocess
 import sys
 from pathlib import Path
 
 from knnstudio.engine.errors import InputError
 
-NO_WINDOW_NEEDED = "`evaluate`, `predict` and `export` need none."
+NO_WINDOW_NEEDED = "`evaluate`, `predict` and `export` need no display."
+DISPLAYS = {"wayland": "WAYLAND_DISPLAY", "xcb": "DISPLAY"}
 PLUGINS = {"xcb": "plugins/platforms/libqxcb.so", "wayland": "plugins/platforms/libqwayland.so"}
 
 
@@ -20,14 +22,16 @@ def require_qt(*, display: bool) -> None:
         os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["SYSTEMROOT"]) / "Fonts"))
     if sys.platform != "linux":
         return
-    platforms = _platforms() if display else ["offscreen"]
-    if not platforms:
-        raise InputError(f"There is no display to open the window on. {NO_WINDOW_NEEDED}")
-    for platform in platforms:  # like Qt, take the first that works
-        problem = _problem_with(platform)
-        if problem is None:
-            return
-    raise InputError(problem)
+    problems = []
+    for platform in _platforms() if display else ["offscreen"]:
+        if problem := _problem_with(platform.split(":")[0]):
+            problems.append(problem)
+            continue
+        if problems:  # Qt would try those first, and can abort on them
+            os.environ["QT_QPA_PLATFORM"] = platform
+        return
+    message = " ".join(dict.fromkeys(problems)) or "There is no display to open the window on."
+    raise InputError(f"{message} {NO_WINDOW_NEEDED}" if display else message)
 
 
 def loading_problem(*libraries: Path) -> str | None:
@@ -47,13 +51,14 @@ def loading_problem(*libraries: Path) -> str | None:
 
 
 def _platforms() -> list[str]:
-    if chosen := os.environ.get("QT_QPA_PLATFORM"):
-        return [each.split(":")[0] for each in chosen.split(";")]
-    displays = {"wayland": "WAYLAND_DISPLAY", "xcb": "DISPLAY"}
-    return [platform for platform, variable in displays.items() if os.environ.get(variable)]
+    """Qt's platforms in the order to try them: those asked for, then those that have a display."""
+    chosen = filter(None, os.environ.get("QT_QPA_PLATFORM", "").split(";"))
+    return [*chosen, *(platform for platform, variable in DISPLAYS.items() if os.environ.get(variable))]
 
 
 def _problem_with(platform: str) -> str | None:
+    if platform.startswith("wayland") and not _wayland_answers():
+        return f"The Wayland display “{_wayland_display()}” can't be opened."
     package = importlib.util.find_spec("PySide6")
     if package is None or package.origin is None:
         return "PySide6 is not installed."
@@ -62,7 +67,7 @@ def _problem_with(platform: str) -> str | None:
     # A distribution's own PySide6 has no such folder, and brings its libraries along.
     problem = loading_problem(*filter(Path.exists, paths))
     if problem is None and platform == "xcb" and not _display_answers():
-        return f"The display “{os.environ.get('DISPLAY', '')}” can't be opened. {NO_WINDOW_NEEDED}"
+        return f"The display “{os.environ.get('DISPLAY', '')}” can't be opened."
     return problem
 
 
@@ -73,6 +78,21 @@ def _missing_from(libraries: tuple[Path, ...]) -> list[str]:
     except OSError:
         return []
     return sorted(set(re.findall(r"(\S+) => not found", listing)))
+
+
+def _wayland_display() -> str:
+    return os.environ.get("WAYLAND_DISPLAY", "wayland-0")
+
+
+def _wayland_answers() -> bool:
+    if "WAYLAND_SOCKET" in os.environ:  # a connection that the compositor has already made
+        return True
+    with socket.socket(socket.AF_UNIX) as connection:
+        try:
+            connection.connect(str(Path(os.environ.get("XDG_RUNTIME_DIR", ""), _wayland_display())))
+        except OSError:
+            return False
+    return True
 
 
 def _display_answers() -> bool:
