@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import zlib
@@ -38,7 +39,8 @@ def prepare(*extras: str) -> None:
             if not _is_ready(extras):
                 _set_up(extras)
     except KeyboardInterrupt:
-        sys.exit("\nThe set-up was interrupted. The next start will do it again.")
+        print("\nThe set-up was interrupted. The next start will do it again.", file=sys.stderr)
+        raise
     except subprocess.CalledProcessError:
         sys.exit("The set-up failed, for the reason above. It needs the network.")
     except OSError as error:
@@ -51,6 +53,7 @@ def hand_over(arguments: list[str], folder: Path | None = None) -> NoReturn:
     if folder:
         os.chdir(folder)
     if sys.platform == "win32":  # there, exec returns to the prompt at once and loses the exit status
+        signal.signal(signal.SIGINT, lambda *_: None)  # the app gets it too, and may have work to save
         sys.exit(subprocess.call(command))
     os.execv(PYTHON, command)
 

@@ -32,7 +32,7 @@ def seconds_to_first_picture(command: Sequence[str], variables: Mapping[str, str
                 app.kill()
                 log.seek(0)
                 print(complaints := log.read(), end="")
-    if app.returncode or "Traceback" in complaints:
+    if app.returncode != 128 + signal.SIGINT or "Traceback" in complaints:
         raise RuntimeError(f"The window didn't close cleanly: status {app.returncode}.")
     return seconds
 

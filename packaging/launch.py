@@ -7,10 +7,12 @@ python3 packaging/launch.py test [PYTEST ARGS]
 import os
 import sys
 
-import environment
+INTERRUPTED = 130
 
 
 def main(arguments: "list[str]") -> None:
+    import environment  # here, where Ctrl+C is caught
+
     if arguments[:1] == ["test"]:
         environment.prepare("dev")
         if sys.platform == "win32":  # Qt's offscreen platform finds no fonts there by itself
@@ -22,4 +24,7 @@ def main(arguments: "list[str]") -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    try:
+        main(sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)

@@ -1,6 +1,7 @@
 import io
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from knnstudio.cli import main
-from knnstudio.study.lessons import lessons
-from tests.tables import patients, written
+from knnstudio.engine.steps import drain
+from knnstudio.study.file.writing import save_study
+from knnstudio.study.lessons import lessons, open_lesson
+from knnstudio.study.outlook import Outlook
+from tests.tables import patients, study_of, written
 
 
 @pytest.fixture
@@ -94,6 +98,23 @@ def test_predict_without_k_takes_the_best_and_allows_unseen_categories(run, tabl
     assert predicted.site.tolist() == ["east"] * 5
 
 
+@pytest.mark.parametrize(("options", "k"), [([], 23), (["--cv", "none"], 23), (["--k", "4"], 4)])
+def test_a_study_predicts_at_its_own_k_unless_told_otherwise(run, table, tmp_path, options, k):
+    saved = drain(save_study(tmp_path / "s.knnstudy", replace(study_of(table), k=23), Outlook()))
+    pd.testing.assert_frame_equal(
+        run("predict", saved, "--new", table, *options)[0], run("predict", table, "--new", table, "--k", k)[0]
+    )
+
+
+def test_a_lesson_predicts_at_its_own_k_or_at_the_best_of_several(run, tmp_path):
+    study, _ = drain(open_lesson("voronoi"))
+    rows = pd.DataFrame(study.dataset.x, columns=[column.name for column in study.dataset.features])
+    command = "predict", "--lesson", "voronoi", "--new", written(rows, tmp_path / "new.csv")
+    assert "with k = 1 " in run(*command)[1]
+    curves, _ = run("evaluate", "--lesson", "voronoi", "--k", "3,21")
+    assert f"with k = {curves.k[curves.cv_error.idxmin()]} " in run(*command, "--k", "3,21")[1]
+
+
 @pytest.mark.parametrize(("separator", "dose"), [(",", "0.5"), (";", "0,5")])
 def test_predict_gives_back_the_users_own_cells(capsys, table, tmp_path, separator, dose):
     rows = [
@@ -139,7 +160,9 @@ def test_lessons_are_listed_name_first(capsys):
 
 
 def test_evaluate_imports_no_qt(table):
-    script = "import sys; from knnstudio.cli import main; main(); sys.exit('PySide6' in sys.modules)"
+    script = (
+        "import sys; from knnstudio.cli import main; main(sys.argv[1:]); sys.exit('PySide6' in sys.modules)"
+    )
     done = subprocess.run([sys.executable, "-c", script, "evaluate", table], capture_output=True)
     assert done.returncode == 0 and done.stdout.startswith(b"k,train_error")
 

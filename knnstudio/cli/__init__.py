@@ -1,35 +1,30 @@
-"""The command line: open the window, or run a command."""
+"""The command line: open the window, or run a command.
 
-import io
-import os
+Nothing is imported before `main` runs, so that Ctrl+C is handled from the start.
+"""
+
 import sys
-from collections.abc import Sequence
 
-from knnstudio.cli.arguments import parse
-from knnstudio.engine.errors import InputError
-
-BAD_INPUT = 2
 INTERRUPTED = 130
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    try:
-        options = parse(sys.argv[1:] if arguments is None else arguments)
-        from knnstudio.cli import commands
+def main(arguments: list[str] | None = None) -> int:
+    """Run a command. Without `arguments` it is the whole program, and takes over streams and signals."""
+    if arguments is not None:
+        from knnstudio.cli.running import run_command
 
-        status: int = getattr(commands, options.command)(options) or 0
-        return status
-    except InputError as error:
-        message = str(error)
-    except MemoryError:
-        message = "There isn't enough memory for this."
+        return run_command(arguments)
+    try:
+        from knnstudio.cli import process
+
+        process.prepare_streams()
+        process.stop_on_signals()
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
-    print(f"knnstudio: {message}", file=sys.stderr)
-    return BAD_INPUT
+    status = main(sys.argv[1:])
+    from knnstudio.cli.arguments import command_in
+
+    process.drop_lost_notes()
+    if command_in(sys.argv[1:]):
+        process.end(status)
+    return status  # Qt hands the clipboard over as the window's process winds down

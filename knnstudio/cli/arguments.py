@@ -5,9 +5,10 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from knnstudio import __version__
+from knnstudio.cli.console import print_lines
 from knnstudio.engine.errors import InputError
 from knnstudio.engine.model import Metric, Scaling, VoteTies, Weights
 from knnstudio.study.numbers import FORMATS
@@ -24,9 +25,17 @@ class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}. See `{self.prog} --help`.")
 
+    def _print_message(self, message: str, file: Any = None) -> None:
+        """The help and the version, whose failed write argparse would ignore."""
+        print_lines(message.splitlines())
+
+
+def command_in(arguments: Sequence[str]) -> str | None:
+    return arguments[0] if arguments and arguments[0] in COMMANDS else None
+
 
 def parse(arguments: Sequence[str]) -> Namespace:
-    command = arguments[0] if arguments and arguments[0] in COMMANDS else None
+    command = command_in(arguments)
     if command is None:
         return _window_parser().parse_args(arguments)
     parser = _Parser(
@@ -42,6 +51,9 @@ def parse(arguments: Sequence[str]) -> Namespace:
         parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="made if it doesn't exist")
         parser.add_argument(
             "--format", type=_formats, default=FORMATS, metavar=",".join(FORMATS), help="default: all"
+        )
+        parser.add_argument(
+            "--replace", action="store_true", help="replace files in DIR that aren't from an earlier export"
         )
     _add_study_options(parser)
     return parser.parse_args(arguments[1:])

@@ -1,10 +1,14 @@
 """One function for each command."""
 
+import os
 from argparse import Namespace
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 from knnstudio.cli import studies
-from knnstudio.cli.console import print_numbers, run, say
+from knnstudio.cli.console import print_lines, print_numbers, run, say
+from knnstudio.data.tables.wording import listed
 from knnstudio.engine.errors import InputError
 from knnstudio.engine.knn import require_rows
 from knnstudio.engine.steps import drain
@@ -13,6 +17,7 @@ from knnstudio.study.advice import advise
 from knnstudio.study.curves import Curves, error_curves
 from knnstudio.study.predicting import predict_new
 from knnstudio.study.problem import Problem, fitted, parts_of
+from knnstudio.study.saving import protect_inputs, quoted_folder
 from knnstudio.study.scoring import Scoring
 from knnstudio.study.study import Study
 
@@ -28,8 +33,7 @@ def window(options: Namespace) -> int:
 
 
 def lessons(_: Namespace) -> None:
-    for lesson in catalogue.lessons().values():
-        print(f"{lesson.name:<20}{lesson.title}")
+    print_lines(f"{lesson.name:<20}{lesson.title}" for lesson in catalogue.lessons().values())
 
 
 def evaluate(options: Namespace) -> None:
@@ -39,7 +43,7 @@ def evaluate(options: Namespace) -> None:
 def predict(options: Namespace) -> None:
     study, k = studies.study_from(options)[0], studies.single_k(options)
     if k is None:
-        k = _curves(study, options).best_k
+        k = _curves(study, options).best_k if options.k or studies.is_table(options) else study.k
     if k is None:
         raise InputError(
             "Cross-validation gave no best k, as it is off or has too few rows. Give one k with --k."
@@ -61,10 +65,23 @@ def export(options: Namespace) -> None:
     elif options.k:
         study = replace(study, k_limit=max(each[-1] for each in options.k))
         study = replace(study, k=_curves(study, options).best_k or study.k)
+    say(f"Drawing at k = {study.k:,}.")
     require_rows(study.k, len(fitted(Problem.of(study), study.model).sample))
-    written, problems = export_study(study, outlook, options.out, options.format)
+    written, problems = export_study(study, outlook, options.out, options.format, partial(_protect, options))
     say(*problems)
-    print(*written, sep="\n")
+    print_lines(written)
+
+
+def _protect(options: Namespace, paths: list[Path]) -> None:
+    """Refuse to replace the user's own files. An earlier export is known by its canvas in the same format."""
+    protect_inputs(paths, filter(None, (options.file, options.test)))
+    paths = [Path(os.path.realpath(path.parent), path.name) for path in paths]
+    others = [path.name for path in paths if path.exists() and not path.with_stem("canvas").exists()]
+    if others and not options.replace:
+        raise InputError(
+            f"The export would replace {listed(others)} in {quoted_folder(options.out)}. "
+            "Choose another folder, or add --replace."
+        )
 
 
 def _curves(study: Study, options: Namespace) -> Curves:

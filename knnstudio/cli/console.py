@@ -1,19 +1,33 @@
 """Notes and progress go to standard error, and numbers to standard output."""
 
+import io
+import os
+import stat
 import sys
 import time
-from typing import TypeVar
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TextIO, TypeVar
 
 from knnstudio.data.tables.writing import write_csv
+from knnstudio.engine.errors import InputError
 from knnstudio.engine.steps import Progress, Steps, drain
 from knnstudio.study.numbers import Numbers
+from knnstudio.study.saving import reason_for
+from knnstudio.study.unfinished import unfinished
 
 T = TypeVar("T")
 
 
-def say(*notes: str) -> None:
+class ReaderLeftError(Exception):
+    """The program that reads the output, such as `head`, has seen enough."""
+
+
+def say(*notes: str, end: str = "\n") -> None:
+    """Notes that can't be written are lost, and the command goes on."""
     for note in filter(None, notes):
-        print(note, file=sys.stderr)
+        with suppress(OSError):
+            print(note, end=end, file=sys.stderr, flush=True)
 
 
 def run(label: str, steps: Steps[T]) -> T:
@@ -26,15 +40,49 @@ def run(label: str, steps: Steps[T]) -> T:
         nonlocal due
         if time.monotonic() >= due:
             due = time.monotonic() + interval
-            print(f"{label}: {progress.fraction:4.0%}", end="\r" if live else "\n", file=sys.stderr)
+            say(f"{label}: {progress.fraction:4.0%}", end="\r" if live else "\n")
 
     try:
         return drain(steps, report)
     finally:
         if live:
-            print(" " * (len(label) + 6), end="\r", file=sys.stderr)
+            say(" " * (len(label) + 6), end="\r")
 
 
 def print_numbers(numbers: Numbers) -> None:
-    write_csv(sys.stdout, numbers)
-    sys.stdout.flush()
+    with _output() as stream:
+        write_csv(stream, numbers)
+
+
+def print_lines(lines: Iterable[object]) -> None:
+    with _output() as stream:
+        print(*lines, sep="\n", file=stream)
+
+
+@contextmanager
+def _output() -> Iterator[TextIO]:
+    """Standard output. A file that was empty is left empty unless all is written: half a CSV looks whole."""
+    try:
+        descriptor = sys.stdout.fileno()
+    except io.UnsupportedOperation:  # a caller's own stream in memory
+        yield sys.stdout
+        return
+    before, original = os.fstat(descriptor), os.dup(descriptor)
+
+    def take_back() -> None:
+        # What is still buffered, or still being printed, goes nowhere.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+        if stat.S_ISREG(before.st_mode) and not before.st_size:
+            os.ftruncate(original, 0)
+            os.lseek(original, 0, os.SEEK_SET)
+
+    try:
+        with unfinished(take_back):
+            yield sys.stdout
+            sys.stdout.flush()
+    except BrokenPipeError as error:
+        raise ReaderLeftError from error
+    except OSError as error:
+        raise InputError(f"The output can't be written. {reason_for(error)}") from error
+    finally:
+        os.close(original)

@@ -36,9 +36,13 @@ TABLE_OPTIONS = (
 )
 
 
+def is_table(options: Namespace) -> bool:
+    return options.file is not None and options.file.suffix.lower() != SUFFIX
+
+
 def study_from(options: Namespace) -> tuple[Study, Outlook]:
     """A table is scored in full. A study keeps its own settings, but for those that options name."""
-    if options.file and options.file.suffix.lower() != SUFFIX:
+    if is_table(options):
         study = replace(_from_table(options), score_all=True)
         if options.in_order or options.repeats not in (None, 1):  # these need folds, on a tiny table too
             study = study.with_setting("splitting.scheme", Scheme.FOLDS)

@@ -3,7 +3,6 @@
 import gc
 import logging
 import os
-import signal
 import sys
 from importlib.resources import files
 from pathlib import Path
@@ -15,10 +14,12 @@ from PySide6.QtWidgets import QApplication
 
 from knnstudio.data.generators import default_recipe, generate
 from knnstudio.gui.appearance import Mode
+from knnstudio.gui.interrupt import Interrupt
 from knnstudio.gui.studio import Studio
 from knnstudio.gui.window import MainWindow
 from knnstudio.study.outlook import Outlook
 from knnstudio.study.study import Study
+from knnstudio.study.unfinished import take_back_all
 
 COLLECT_MILLISECONDS = 1000
 
@@ -59,16 +60,18 @@ def run_window(path: Path | None, lesson: tuple[Study, Outlook] | None) -> int:
         window.studio.said.emit(f"Something went wrong: {kind.__name__}: {error}")
 
     sys.excepthook = report
-    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
+    interrupt = Interrupt(window)
     window.show_whole()
     if path:
         window.open(path)
     window.autosave.offer_recovery()
     gc.freeze()  # all that exists by now stays, and needn't be searched for cycles again
-    status = app.exec()
+    app.exec()
+    status = interrupt.status
     sys.excepthook = sys.__excepthook__
     if not window.dispose():
         QSettings().sync()
+        take_back_all()
         os._exit(status)  # a thread is inside a long call, and Python would wait for it or crash under it
     app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     return status

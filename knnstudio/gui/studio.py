@@ -1,5 +1,7 @@
 """What every panel and view works with."""
 
+from pathlib import Path
+
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractButton
@@ -21,6 +23,7 @@ class Studio(QObject):
         super().__init__()
         self.appearance, self.worker = appearance, worker
         self.document = Document(study, self)
+        self.inputs: set[Path] = set()  # the files that this window has read, which no export may replace
         self._icons: dict[QAction | QAbstractButton, str] = {}
         self.appearance.changed.connect(self._recolour_icons)
 

@@ -38,6 +38,7 @@ class Tables(QObject):
             self._sources[dataset.lineage] = source
             self._adopt(dataset, features)
             if isinstance(source, Path):
+                self._studio.inputs.add(source)
                 remember(source)
 
         dialog = ImportDialog(self._studio.worker, source, self._window, target)
@@ -68,6 +69,7 @@ class Tables(QObject):
 
     def use_test_file(self, path: Path) -> None:
         study = self._studio.study
+        self._studio.inputs.add(path)
 
         def matched() -> Steps[Dataset]:
             return with_test_table(study.dataset, (yield from read_like(path, study.dataset)), study.features)
@@ -91,6 +93,8 @@ class Tables(QObject):
     def predict(self, path: Path) -> None:
         from knnstudio.gui.views.predictions import PredictionsDialog
         from knnstudio.study.predicting import predict_new
+
+        self._studio.inputs.add(path)
 
         def run() -> Errand:
             predicted = yield predict_new(self._studio.study, path)

@@ -70,6 +70,7 @@ class MainWindow(QMainWindow):
         self._retitle()
 
     def open(self, path: Path) -> None:
+        self.studio.inputs.add(path)
         (self.studies if path.suffix.lower() == SUFFIX else self.tables).open(path)
 
     def choose_file(self) -> None:

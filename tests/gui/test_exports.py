@@ -1,17 +1,26 @@
 import os
 import shutil
 import subprocess
+import sys
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog, QMenu
 
+from knnstudio.cli import main
+from knnstudio.engine.steps import drain
 from knnstudio.gui.appearance import Mode
 from knnstudio.gui.exporting import jobs
 from knnstudio.gui.exporting.render import Sheet
+from knnstudio.study.file.writing import save_study
+from knnstudio.study.outlook import Outlook
 from tests.tables import patients, study_of, written
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -140,3 +149,76 @@ def test_export_all_fills_a_folder_and_its_data_opens_again_unchanged(app, tmp_p
     for part in ("features", "classes", "extras", "x", "y", "extra_values"):
         np.testing.assert_equal(getattr(again, part), getattr(original, part))
     assert "'=1+1" in set(pd.read_csv(folder / "predictions.csv").site)
+
+
+def test_export_all_predicts_every_row_of_a_sampled_study(app, tmp_path, monkeypatch):
+    for name, value in (("LONGEST_FULL_SCORING", 0), ("SAMPLED_SCORING", 0), ("LEAST_SAMPLE", 20)):
+        monkeypatch.setattr(f"knnstudio.study.scoring.{name}", value)
+    app.show(study_of(written(patients(), tmp_path / "patients.csv")))
+    assert app.open("rows").sample_note
+    app.window.exporter.export_all(tmp_path)
+    app.settle()
+    assert pd.read_csv(tmp_path / "knn-export" / "predictions.csv").prediction.count() == 120
+
+
+def test_the_window_and_the_commands_agree_on_a_saved_study(app, tmp_path, capsys):
+    table = written(patients(), tmp_path / "patients.csv")
+    study = replace(study_of(table), k=23, k_limit=40).with_features((0, 1)).with_setting("splitting.seed", 3)
+    saved = drain(save_study(tmp_path / "s.knnstudy", study, Outlook()))
+    app.window.open(saved)
+    app.settle()
+    app.window.exporter.export_all(tmp_path)
+    app.settle()
+    command = [sys.executable, "-m", "knnstudio", "export", saved, "--format", "csv", "--out", tmp_path / "c"]
+    subprocess.run(command, check=True)
+    ours, theirs = (
+        {path.name: path.read_text() for path in (tmp_path / name).glob("*.csv")}
+        for name in ("knn-export", "c")
+    )
+    assert ours == theirs
+    assert main(["evaluate", str(saved)]) == 0 and capsys.readouterr().out == ours["error.csv"]
+    app.window.tables.predict(table)
+    app.press("Save", app.dialog())
+    app.choose_file(tmp_path / "new.csv")
+    assert main(["predict", str(saved), "--new", str(table)]) == 0
+    assert capsys.readouterr().out == (tmp_path / "new.csv").read_text()
+
+
+def assert_refused(app, path):
+    """Answer the file dialog with `path`, past its own question about replacing."""
+    before = path.read_bytes()
+    app.dialog().setOption(QFileDialog.Option.DontConfirmOverwrite)
+    app.choose_file(path)
+    assert "would replace the input file" in app.dialog().text() and path.read_bytes() == before
+    app.dialog().accept()
+
+
+@pytest.mark.parametrize("command", ["Data as CSV…", "Predictions as CSV…", "Save Numbers as CSV…"])
+def test_no_export_replaces_a_file_that_the_window_read(app, tmp_path, command):
+    table, test = (written(patients(), tmp_path / name) for name in ("data.csv", "test.csv"))
+    saved = drain(save_study(tmp_path / "s.knnstudy", app.study, Outlook()))
+    app.window.open(saved)
+    app.settle()
+    app.window.open(table)
+    QTest.keyClick(app.dialog(), Qt.Key.Key_Return)
+    app.settle()
+    app.window.tables.use_test_file(test)
+    app.settle()
+    os.link(test, tmp_path / "hard.csv")
+    (tmp_path / "soft.csv").symlink_to(saved)
+    menu = QMenu(app.window)
+    app.window.exporter.fill(menu)
+    offered = [action for each in (menu, *menu.findChildren(QMenu)) for action in each.actions()]
+    for name in ("data.csv", "hard.csv", "soft.csv"):
+        next(action for action in offered if action.text().replace("&", "") == command).trigger()
+        assert_refused(app, tmp_path / name)
+
+
+def test_predictions_do_not_replace_their_rows_and_can_still_be_saved(app, tmp_path):
+    app.show(study_of(written(patients(), tmp_path / "patients.csv")))
+    app.window.tables.predict(new := written(patients(9), tmp_path / "new.csv"))
+    app.press("Save", app.dialog())
+    assert_refused(app, new)
+    app.press("Save", app.dialog())
+    app.choose_file(tmp_path / "other.csv")
+    assert pd.read_csv(tmp_path / "other.csv").prediction.count() == 9

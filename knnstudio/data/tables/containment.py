@@ -13,6 +13,7 @@ from knnstudio.engine.steps import Progress
 WAIT_SECONDS = 0.02
 # A deadlock uses no CPU time, so the child also ends after this many times its seconds on the clock.
 PATIENCE = 10
+PR_SET_PDEATHSIG = 1
 
 
 class CrashError(Exception):
@@ -44,8 +45,10 @@ def contained(steps: Iterator[Progress], memory: int, seconds: int) -> Iterator[
 
 def _confine(memory: int, seconds: int) -> None:
     assert sys.platform == "linux"
+    import ctypes
     import resource
 
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)  # end with a parent that is stopped
     faulthandler.disable()
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # Rust prints its panics
     os.environ["RUST_BACKTRACE"] = "0"  # making one without memory can deadlock

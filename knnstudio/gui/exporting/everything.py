@@ -1,46 +1,57 @@
 """Fill a folder from a study, with pages of its own that never reach the screen."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
 
-from knnstudio.engine.errors import InputError
 from knnstudio.gui.errands import Errand
-from knnstudio.gui.exporting.jobs import export_page, save_numbers
+from knnstudio.gui.exporting.jobs import export_data, export_page, export_predictions, page_paths
 from knnstudio.gui.studio import Studio
+from knnstudio.gui.views.page import Page
 from knnstudio.gui.views.pages import PAGES, page_type
-from knnstudio.study.rows import data_numbers
+from knnstudio.study.saving import make_folder
 
 PAGE_SIZE = QSize(1200, 640)
+ROW_FILES = {"predictions.csv": export_predictions, "data.csv": export_data}
 
 
 def export_all(
-    studio: Studio, folder: Path, formats: Sequence[str], written: list[Path], problems: list[str]
+    studio: Studio,
+    folder: Path,
+    formats: Sequence[str],
+    written: list[Path],
+    problems: list[str],
+    check: Callable[[list[Path]], None] = lambda _: None,
 ) -> Errand:
-    """The first tab, the results, the rows, and whatever tab is open."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"The folder {folder} can't be made. {error.strerror}.") from error
-    frozen = studio.snapshot()
-    try:
-        tables = ("rows",) if "csv" in formats else ()
-        for key in dict.fromkeys(("explore", "results", *tables, frozen.document.outlook.page)):
-            if key not in PAGES:
-                continue
-            page = page_type(key)(frozen)
-            page.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-            page.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
-            page.resize(PAGE_SIZE)
-            page.show()
-            try:
-                yield from export_page(page, folder, formats, written, problems)
-            finally:
-                page.dispose()
-        if tables:
-            written.append(
-                (yield save_numbers(folder / "data.csv", lambda: data_numbers(frozen.study.dataset)))
-            )
-    finally:
-        frozen.deleteLater()
+    """The first tab, the results, the rows, and whatever tab is open.
+
+    `check` gets every path before anything is written, and may refuse them with an `InputError`.
+    """
+    with ExitStack() as cleanup:
+        frozen = studio.snapshot()
+        cleanup.callback(frozen.deleteLater)
+        pages = []
+        for key in dict.fromkeys(("explore", "results", frozen.document.outlook.page)):
+            if key in PAGES and key != "rows":  # its table is among the row files
+                pages.append(_unseen_page(key, frozen))
+                cleanup.callback(pages[-1].dispose)
+        yield lambda: not any(page.busy for page in pages)
+        rows = {folder / name: export for name, export in ROW_FILES.items() if "csv" in formats}
+        check([*(path for page in pages for path in page_paths(page, folder, formats)), *rows])
+        make_folder(folder)
+        for page in pages:
+            yield from export_page(page, folder, formats, written, problems)
+        for path, export in rows.items():
+            yield from export(frozen.study, path)
+            written.append(path)
+
+
+def _unseen_page(key: str, studio: Studio) -> Page:
+    page = page_type(key)(studio)
+    page.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    page.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
+    page.resize(PAGE_SIZE)
+    page.show()
+    return page

@@ -1,7 +1,6 @@
 """The window's export commands."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -17,8 +16,7 @@ from knnstudio.gui.studio import Studio
 from knnstudio.gui.views.page import Page
 from knnstudio.gui.widgets import action, literal
 from knnstudio.study.numbers import FORMATS
-from knnstudio.study.rows import data_numbers, row_table
-from knnstudio.study.scoring import Scoring
+from knnstudio.study.saving import protect_inputs
 
 
 class Exporter(QObject):
@@ -91,8 +89,14 @@ class Exporter(QObject):
         self._start(jobs.copy_plot(self._page(), plot), "Copied the figure.")
 
     def _ask(self, name: str, errand: Callable[[Path], Errand]) -> None:
+        def save(path: Path) -> Errand:
+            protect_inputs([path], self._studio.inputs)
+            yield from errand(path)
+
+        if name in (path.name for path in self._studio.inputs):
+            name = f"exported-{name}"
         dialogs.ask_to_save(
-            self._window, "Export", name, lambda path: self._start(errand(path), f"Saved {path}.")
+            self._window, "Export", name, lambda path: self._start(save(path), f"Saved {path}.")
         )
 
     def _choose_file(self, plot: Plot, sheet: Sheet, suffix: str) -> None:
@@ -102,19 +106,10 @@ class Exporter(QObject):
         self._ask(f"{name}.csv", lambda path: jobs.export_table(self._page(), name, path))
 
     def _choose_data(self) -> None:
-        def save(path: Path) -> Errand:
-            yield jobs.save_numbers(path, partial(data_numbers, self._studio.study.dataset))
-
-        self._ask("data.csv", save)
+        self._ask("data.csv", partial(jobs.export_data, self._studio.study))
 
     def _choose_predictions(self) -> None:
-        study = replace(self._studio.study, score_all=True)
-
-        def save(path: Path) -> Errand:
-            table = yield row_table(Scoring.of(study), study.k)
-            yield jobs.save_numbers(path, table.numbers)
-
-        self._ask("predictions.csv", save)
+        self._ask("predictions.csv", partial(jobs.export_predictions, self._studio.study))
 
     def _choose_folder(self) -> None:
         dialogs.ask_for_folder(self._window, "Export All", self.export_all)

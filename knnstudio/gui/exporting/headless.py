@@ -1,7 +1,8 @@
 """Exporting from the command line, with no display."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QEventLoop, qInstallMessageHandler
@@ -19,13 +20,14 @@ from knnstudio.study.study import Study
 def _report(_kind: object, _context: object, message: str) -> None:
     # The offscreen platform remarks on each thing that only a real window can do.
     if not message.startswith("This plugin does not support"):
-        print(message, file=sys.stderr)
+        with suppress(OSError):
+            print(message, file=sys.stderr)
 
 
 def export_study(
-    study: Study, outlook: Outlook, folder: Path, formats: Sequence[str]
+    study: Study, outlook: Outlook, folder: Path, formats: Sequence[str], check: Callable[[list[Path]], None]
 ) -> tuple[list[Path], list[str]]:
-    """The files written, and what had nothing to show."""
+    """The files written, and what had nothing to show. `check` is as for `export_all`."""
     qInstallMessageHandler(_report)
     app = application(offscreen=True)
     studio = Studio.fresh(study, Mode.LIGHT)
@@ -36,7 +38,7 @@ def export_study(
     errands = Errands(studio.worker)
     errands.failed.connect(failures.append)
     try:
-        errands.start(EXPORTING, export_all(studio, folder, formats, written, problems))
+        errands.start(EXPORTING, export_all(studio, folder, formats, written, problems, check))
         while errands.busy:
             app.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
     finally:

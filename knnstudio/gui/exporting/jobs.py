@@ -1,6 +1,8 @@
 """Errands that export. They wait for finished results, so that no preview is ever saved."""
 
 from collections.abc import Callable, Generator, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +18,10 @@ from knnstudio.gui.plotting.plot import Plot
 from knnstudio.gui.plotting.sketch import Figure
 from knnstudio.gui.views.page import Page
 from knnstudio.study.numbers import Numbers
+from knnstudio.study.rows import data_numbers, row_table
 from knnstudio.study.saving import save_bytes, save_csv
+from knnstudio.study.scoring import Scoring
+from knnstudio.study.study import Study
 
 
 def sheet_like(plot: Plot) -> Sheet:
@@ -66,15 +71,32 @@ def export_page(
     for plot in page.shown_plots:
         if plot.problem.startswith(FAILED):
             raise InputError(plot.problem)
-        if plot.figure is None or plot.problem:
+        if not _is_drawn(plot):
             problems.append(f"Left out {plot.name}: {plot.problem or 'there is nothing to show.'}")
             continue
-        paths = [folder / f"{plot.name}.{suffix}" for suffix in formats]
+        paths = _paths(plot.name, folder, formats)
         yield from export_plot(page, plot, sheet_like(plot), paths)
         written += paths
     if "csv" in formats:
         for name, numbers in page.tables().items():
             written.append((yield save_numbers(folder / f"{name}.csv", numbers)))
+
+
+def page_paths(page: Page, folder: Path, formats: Sequence[str]) -> list[Path]:
+    """The files that `export_page` writes for a finished page."""
+    drawn = filter(_is_drawn, page.shown_plots)
+    tables = [folder / f"{name}.csv" for name in page.tables() if "csv" in formats]
+    return [path for plot in drawn for path in _paths(plot.name, folder, formats)] + tables
+
+
+def export_data(study: Study, path: Path) -> Errand:
+    yield save_numbers(path, partial(data_numbers, study.dataset))
+
+
+def export_predictions(study: Study, path: Path) -> Errand:
+    """Every row, even where the window scores a sample."""
+    table = yield row_table(Scoring.of(replace(study, score_all=True)), study.k)
+    yield save_numbers(path, table.numbers)
 
 
 def save_numbers(path: Path, numbers: Callable[[], Numbers]) -> Steps[Path]:
@@ -86,6 +108,14 @@ def export_table(page: Page, name: str, path: Path) -> Errand:
     if name not in page.tables():
         raise InputError("There is nothing to export.")
     yield save_numbers(path, page.tables()[name])
+
+
+def _is_drawn(plot: Plot) -> bool:
+    return plot.figure is not None and not plot.problem
+
+
+def _paths(name: str, folder: Path, formats: Sequence[str]) -> list[Path]:
+    return [folder / f"{name}.{suffix}" for suffix in formats]
 
 
 def _finished(page: Page, plot: Plot | None = None) -> Errand:

@@ -5,13 +5,14 @@ from pathlib import Path
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
+from knnstudio.engine.errors import InputError
 from knnstudio.gui import dialogs
 from knnstudio.gui.errands import SAVING, Errand, Errands
 from knnstudio.gui.studio import Studio
 from knnstudio.gui.views.table_view import TableView
 from knnstudio.gui.widgets import column, label
 from knnstudio.study.predicting import NewRows
-from knnstudio.study.saving import save_csv
+from knnstudio.study.saving import protect_inputs, save_csv
 
 
 class PredictionsDialog(QDialog):
@@ -27,6 +28,11 @@ class PredictionsDialog(QDialog):
             studio.said.emit(f"Saved {path}.")
 
         def chosen(path: Path) -> None:
+            try:
+                protect_inputs([path], studio.inputs)
+            except InputError as error:
+                dialogs.tell(self, str(error))
+                return
             errands.start(SAVING, save(path))
             QTimer.singleShot(100, self, self.accept)  # closing with the file dialog can lose the focus
 
