@@ -17,7 +17,10 @@ UNDO_BYTES = 400 << 20
 
 
 class Document(QObject):
+    """`superseded` says that data still being loaded is no longer wanted: a later request has won."""
+
     changed = Signal()
+    superseded = Signal()
     refused = Signal(str)
 
     def __init__(self, study: Study, parent: QObject | None = None) -> None:
@@ -37,6 +40,8 @@ class Document(QObject):
             return
         if study != self.study:
             is_new_data = study.dataset is not self.study.dataset
+            if study.dataset.lineage is not self.study.dataset.lineage:
+                self.superseded.emit()
             self.history.push(_Change(self, text, self.study, study, gesture))
             if is_new_data:
                 self._forget_unaffordable_steps()
@@ -71,6 +76,7 @@ class _Change(QUndoCommand):
         self._document, self._gesture = document, gesture
         self.studies: tuple[Study, ...] = (before, after)
         self.arrays = footprint(before.dataset)
+        self._undone = False
 
     def id(self) -> int:
         return -1 if self._gesture is None else 1
@@ -83,9 +89,13 @@ class _Change(QUndoCommand):
         return True
 
     def undo(self) -> None:
+        self._undone = True
+        self._document.superseded.emit()
         self._document.show(self.studies[0])
 
     def redo(self) -> None:
+        if self._undone:  # the stack also calls this to make the change in the first place
+            self._document.superseded.emit()
         self._document.show(self.studies[1])
 
     def forget(self) -> None:

@@ -15,13 +15,18 @@ Errand = Generator[Steps[Any] | Callable[[], bool], Any, None]
 
 
 class Errands(QObject):
-    """Runs errands side by side. One that fails says why in `failed`; a cancelled one just ends."""
+    """Runs errands side by side. One that fails says why in `failed`; a cancelled one just ends.
+
+    Each starts once `ready` holds.
+    """
 
     failed = Signal(str)
 
-    def __init__(self, worker: Worker, parent: QObject | None = None) -> None:
+    def __init__(
+        self, worker: Worker, parent: QObject | None = None, ready: Callable[[], bool] = lambda: True
+    ) -> None:
         super().__init__(parent)
-        self._worker = worker
+        self._worker, self._ready = worker, ready
         self._running: list[_Run] = []
 
     @property
@@ -34,11 +39,13 @@ class Errands(QObject):
     def start(self, label: str, errand: Errand) -> None:
         run = _Run(self, self._worker, label, errand)
         self._running.append(run)
-        run.advance(None)
+        run.wait_for(self._ready)
 
-    def abandon(self) -> None:
+    def abandon(self, spared: str | None = None) -> None:
+        """End every errand but those with the label `spared`."""
         for run in list(self._running):
-            run.end("")
+            if run.label != spared:
+                run.end("")
 
     def forget(self, run: "_Run") -> None:
         self._running.remove(run)
@@ -50,7 +57,7 @@ class _Run(QObject):
         self._owner, self._worker, self._errand = owner, worker, errand
         self.label = label
         self._condition: Callable[[], bool] | None = None
-        self._channel = worker.channel(label, cached=False)
+        self._channel = worker.channel(label, cached=False, lane="saving" if label == SAVING else "long")
         self._channel.finished.connect(self.advance)
         self._channel.failed.connect(self.end)
         worker.changed.connect(self._check, Qt.ConnectionType.QueuedConnection)
@@ -64,10 +71,13 @@ class _Run(QObject):
             self.end(describe_failure(error))
         else:
             if callable(wanted):
-                self._condition = wanted
-                self._check()
+                self.wait_for(wanted)
             else:
                 self._channel.request(lambda: wanted)
+
+    def wait_for(self, condition: Callable[[], bool]) -> None:
+        self._condition = condition
+        self._check()
 
     def end(self, problem: str) -> None:
         self._condition = None

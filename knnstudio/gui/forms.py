@@ -3,7 +3,8 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QToolButton, QWidget
 
 from knnstudio.engine.model import Choice
@@ -44,6 +45,32 @@ class NumberBox(QDoubleSpinBox):
         if round(value, self.decimals()) != self.value():  # or it would wipe what is being typed
             with QSignalBlocker(self):
                 self.setValue(value)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            event.setAccepted(self._needs(event))
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and self._typing:
+            self.setValue(self.value())
+        else:
+            super().keyPressEvent(event)
+
+    @property
+    def _typing(self) -> bool:
+        return self.valueFromText(self.text()) != self.value()
+
+    def _needs(self, key: QKeyEvent) -> bool:
+        """Whether the box gets a key that is also a shortcut. Qt's own box takes every letter, and Ctrl+E."""
+        standard = QKeySequence.StandardKey
+        if key.key() == Qt.Key.Key_Escape or key.matches(standard.Undo) or key.matches(standard.Redo):
+            return self._typing
+        if key.matches(standard.Paste):
+            return len(QGuiApplication.clipboard().text().split()) == 1  # more may be a table
+        is_command = key.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier)
+        return not is_command and (key.text().isdigit() or key.text() in ("+", "-", ".", ","))
 
 
 class Form(QWidget):

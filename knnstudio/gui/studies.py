@@ -24,24 +24,30 @@ from knnstudio.study.outlook import Outlook
 from knnstudio.study.study import Study
 
 
-def loading(path: Path) -> Steps[tuple[Study, Outlook]]:
-    """Imported on the worker, since the validation library is slow to load."""
+def loading(path: Path) -> Steps[tuple[Study, Outlook, str | None]]:
+    """A study, its outlook and its file's checksum. Pydantic is slow to import, so the worker does it."""
+    from knnstudio.study.file.checksum import file_checksum
     from knnstudio.study.file.reading import load_study
 
-    return (yield from load_study(path))
+    checksum = file_checksum(path)  # first, so that a change during the reading counts as one
+    study, outlook = yield from load_study(path)
+    return study, outlook, checksum
 
 
-def saving(path: Path, study: Study, outlook: Outlook) -> Steps[Path]:
-    from knnstudio.study.file.writing import save_study
+def saving(path: Path, study: Study, outlook: Outlook, expected: str | None = None) -> Steps[str | None]:
+    from knnstudio.study.file.writing import save_if_unchanged
 
-    return (yield from save_study(path, study, outlook))
+    return (yield from save_if_unchanged(path, study, outlook, expected))
 
 
 @dataclass(eq=False)
 class Work:
-    """What has become of one dataset, which came as `first`.
+    """A study with its file and what is needed to tell whether it is saved.
 
+    first: its dataset before any point was drawn.
     safe: the study as it is on disk, or else as it first came; None for one restored after a crash.
+    checksum: its file's, when this window last read or wrote it.
+    overwritten: this window has since saved another study in its file.
     """
 
     first: Dataset
@@ -49,6 +55,8 @@ class Work:
     study: Study
     outlook: Outlook
     path: Path | None = None
+    checksum: str | None = None
+    overwritten: bool = False
 
     @classmethod
     def of(cls, study: Study, outlook: Outlook) -> "Work":
@@ -65,6 +73,14 @@ class Work:
             return True
         return (self.study if self.path else replace(self.study, k=self.safe.k)) != self.safe
 
+    @property
+    def at_risk(self) -> bool:
+        """Whether it needs saving as the open study. An overwritten one does only once Undo returns to it."""
+        return self.changed or self.overwritten
+
+    def is_in(self, path: Path) -> bool:
+        return self.path is not None and self.path.resolve() == path.resolve()
+
 
 class Studies(QObject):
     """A file belongs to its data: after opening another table, Save doesn't overwrite it."""
@@ -76,23 +92,26 @@ class Studies(QObject):
         self._studio, self._errands, self._window = studio, errands, window
         self.current = Work.of(studio.study, studio.document.outlook)
         self._earlier: dict[object, Work] = {}
+        self._saves: list[tuple[object, Work]] = []  # the first is being written, and the rest wait
         studio.document.changed.connect(self._follow)
 
     @property
     def unsaved(self) -> list[Work]:
-        """The open study, and then, newest first, drawings and saved studies that were left with changes."""
-        return [work for work in (self.current, *reversed(self._earlier.values())) if work.changed]
+        """The open study, and then, newest first, those that were left with changes."""
+        left = [work for work in reversed(self._earlier.values()) if work.changed]
+        return [self.current, *left] if self.current.at_risk else left
 
     def new(self) -> None:
         self._studio.document.edit("New study", lambda _: Study.of(blank(classification=True)))
         self._studio.document.look(page="explore")
 
     def open(self, path: Path) -> None:
-        def load() -> Errand:
-            self.adopt(f"Open {path.name}", *(yield loading(path)))
-            self._bind(self.current, path)
+        def opened(loaded: tuple[Study, Outlook, str | None]) -> None:
+            study, outlook, checksum = loaded
+            self.adopt(f"Open {path.name}", study, outlook)
+            self._bind(self.current, path, checksum)
 
-        self._errands.start("Opening", load())
+        self._studio.loader.load("Opening", loading(path), opened)
 
     def adopt(self, text: str, study: Study, outlook: Outlook) -> None:
         self._studio.document.edit(text, lambda _: study)
@@ -131,43 +150,72 @@ class Studies(QObject):
             self._window, f"Save {which}?" + f"\n\nAlso unsaved: {listed(others)}." * bool(others), answers
         )
 
-    def _write(self, work: Work, then: Callable[[], object], path: Path) -> None:
+    def _write(self, work: Work, then: Callable[[], object], path: Path, *, replacing: bool = False) -> None:
         def write() -> Errand:
-            study = work.study
-            yield saving(path, study, work.outlook)
-            work.safe, work.first = study, study.dataset
-            self._bind(work, path)
+            turn = (object(), work)
+            self._saves.append(turn)
+            try:
+                yield lambda: self._saves[0] is turn
+                study = work.study
+                expected = work.checksum if work.is_in(path) and not replacing else None
+                checksum = yield saving(path, study, work.outlook, expected)
+            finally:
+                self._saves.remove(turn)
+            if checksum is None:
+                self._ask_to_replace(work, then, path)
+                return
+            for other in (self.current, *self._earlier.values()):
+                if other is not work and other.is_in(path):
+                    other.path, other.overwritten = None, True
+            work.safe, work.overwritten = study, False
+            self._bind(work, path, checksum)
             self._studio.said.emit(f"Saved {path}.")
             then()
 
         self._errands.start(SAVING, write())
 
-    def _bind(self, work: Work, path: Path) -> None:
-        """One work to a file, or saving an earlier one could overwrite a later."""
-        for lineage, other in list(self._earlier.items()):
-            if other is not work and other.path and other.path.resolve() == path.resolve():
-                other.path = None
-                if not other.drawn_on:
-                    del self._earlier[lineage]
-        if self.current is not work and self.current.path and self.current.path.resolve() == path.resolve():
-            self.current.path = None
-        work.path = path
+    def _ask_to_replace(self, work: Work, then: Callable[[], object], path: Path) -> None:
+        role = QMessageBox.ButtonRole
+        answers = {
+            "Save &As…": (role.AcceptRole, lambda: self.save_as(work, then)),
+            "&Replace": (role.DestructiveRole, lambda: self._write(work, then, path, replacing=True)),
+            "Cancel": (role.RejectRole, lambda: None),
+        }
+        dialogs.ask(
+            self._window,
+            f"{path.name} has changed on disk since you opened or saved it, perhaps in another window."
+            "\n\nReplacing it loses those changes.",
+            answers,
+        )
+
+    def _bind(self, work: Work, path: Path, checksum: str | None) -> None:
+        work.path, work.checksum = path.absolute(), checksum
         remember(path)
         self.changed.emit()
 
     def _follow(self) -> None:
-        study, outlook, left = self._studio.study, self._studio.document.outlook, self.current
-        if study.dataset.lineage is not left.study.dataset.lineage:
-            self.current = self._earlier.pop(study.dataset.lineage, Work.of(study, outlook))
-            if left.safe and left.study.dataset.family is study.dataset.family:
-                # Another sample belongs to the same study, with its file and its unsaved settings.
-                self.current.path, left.path = left.path, None
-                self.current.safe = (
-                    left.safe if self.current.path else replace(left.safe, dataset=self.current.first)
-                )
-            if left.drawn_on or left.path:
-                self._earlier[left.study.dataset.lineage] = left
-            if left.drawn_on:
-                self._studio.said.emit("Undo brings back the points that you had.")
+        study, outlook = self._studio.study, self._studio.document.outlook
+        if study.dataset.lineage is not self.current.study.dataset.lineage:
+            self._switch_to(study, outlook)
         self.current.study, self.current.outlook = study, outlook
         self.changed.emit()
+
+    def _switch_to(self, study: Study, outlook: Outlook) -> None:
+        """Set the open work aside for Undo and for closing, and take up the one that `study` belongs to."""
+        left, dataset = self.current, self.current.study.dataset
+        known = self._earlier.pop(study.dataset.lineage, None)
+        if left.drawn_on:
+            self._studio.said.emit("Undo brings back the points that you had.")
+        stands_alone = known is not None and (known.path or known.safe is None)
+        if left.safe and dataset.family is study.dataset.family and not stands_alone:
+            # Another sample is the same work, with its file and settings. A drawing stays behind.
+            if left.drawn_on:
+                safe = replace(left.safe, dataset=left.first)
+                self._earlier[dataset.lineage] = Work(left.first, safe, left.study, left.outlook)
+            left.first = known.first if known else study.dataset
+            if not left.path:
+                left.safe = replace(left.safe, dataset=left.first)
+        else:
+            if left.at_risk or left.path or any(work is left for _, work in self._saves):
+                self._earlier[dataset.lineage] = left
+            self.current = known or Work.of(study, outlook)

@@ -1,14 +1,17 @@
 """What every panel and view works with."""
 
+from functools import cached_property
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractButton
 
+from knnstudio.data.recipe import Recipe
 from knnstudio.gui.appearance import Appearance, Mode
 from knnstudio.gui.document import Document
 from knnstudio.gui.icons import icon
+from knnstudio.gui.loader import Loader
 from knnstudio.gui.worker import Worker
 from knnstudio.study.study import Study
 
@@ -40,6 +43,16 @@ class Studio(QObject):
     @property
     def study(self) -> Study:
         return self.document.study
+
+    @cached_property
+    def loader(self) -> Loader:
+        """Made on first use, so that a snapshot leaves no channel on the worker."""
+        return Loader(self.document, self.worker)
+
+    @property
+    def pending_recipe(self) -> Recipe | None:
+        """Generator settings that the user has entered, and whose points are yet to arrive."""
+        return self.loader.pending if isinstance(self.loader.pending, Recipe) else None
 
     @property
     def lecturing(self) -> bool:

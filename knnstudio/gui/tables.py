@@ -41,6 +41,7 @@ class Tables(QObject):
                 self._studio.inputs.add(source)
                 remember(source)
 
+        self._studio.document.superseded.emit()
         dialog = ImportDialog(self._studio.worker, source, self._window, target)
         dialog.imported.connect(imported)
         dialog.open()
@@ -59,10 +60,8 @@ class Tables(QObject):
         self.open(self._sources[dataset.lineage], dataset.target)
 
     def open_example(self, key: str) -> None:
-        def load() -> Errand:
-            self._adopt(*(yield load_example(key)))
-
-        self._errands.start(f"Reading {EXAMPLES[key].label}", load())
+        label = f"Reading {EXAMPLES[key].label}"
+        self._studio.loader.load(label, load_example(key), lambda example: self._adopt(*example))
 
     def choose_test_file(self) -> None:
         self._ask("Choose Test Rows", self.use_test_file)

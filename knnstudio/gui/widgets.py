@@ -9,6 +9,7 @@ from typing import Any
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
+    QAbstractSpinBox,
     QBoxLayout,
     QComboBox,
     QFrame,
@@ -108,8 +109,21 @@ def action(
         result.setShortcuts(shortcut)
     keys = result.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
     result.setToolTip(tip((hint or result.iconText().rstrip("…")) + (f" ({keys})" if keys else "")))
-    result.triggered.connect(lambda: run())
+
+    def trigger(checked: bool) -> None:
+        commit_typing(owner)
+        result.setChecked(checked)  # the edit may have refreshed it
+        run()
+
+    result.triggered.connect(trigger)
     return result
+
+
+def commit_typing(widget: QWidget) -> None:
+    """Enter the number being typed in this widget's window, as shortcuts and toolbars take no focus."""
+    box = widget.window().focusWidget()
+    if isinstance(box, QAbstractSpinBox) and any(map(str.isdigit, box.text())):
+        box.interpretText()
 
 
 def row(

@@ -21,7 +21,7 @@ from knnstudio.gui.studio import Studio
 from knnstudio.gui.tables import TABLE_PATTERNS, Tables
 from knnstudio.gui.views.inspector import Inspector
 from knnstudio.gui.views.tabs import Tabs
-from knnstudio.gui.widgets import action, boxed, column, row
+from knnstudio.gui.widgets import action, boxed, column, commit_typing, row
 from knnstudio.study.file import SUFFIX
 
 TITLE_BAR_HEIGHT = 40
@@ -33,14 +33,15 @@ class MainWindow(QMainWindow):
     def __init__(self, studio: Studio) -> None:
         super().__init__()
         self.studio = studio
-        self.errands = Errands(studio.worker, self)
+        # A save or an export must include a number of points that was typed just before it.
+        self.errands = Errands(studio.worker, self, ready=lambda: studio.pending_recipe is None)
         self.tables = Tables(studio, self.errands, self)
         self.sidebar, self.tabs, self.k_bar = Sidebar(studio, self.tables), Tabs(studio), KBar(studio)
         self.status = StatusBar(studio, self.errands)
         self.exporter = Exporter(studio, self.errands, self, lambda: self.tabs.page)
         self.studies = Studies(studio, self.errands, self)
-        self.autosave = Autosave(studio, self.studies, self.errands, self)
-        self.lesson = LessonBar(studio, self.studies, self.errands)
+        self.autosave = Autosave(studio, self.studies, self)
+        self.lesson = LessonBar(studio, self.studies)
         self.presentation = Presentation(self)
         self.inspector: Inspector | None = None
         self._may_close = False
@@ -86,7 +87,7 @@ class MainWindow(QMainWindow):
 
     def _retitle(self) -> None:
         work = self.studies.current
-        title = f"{work.path.name if work.path else work.study.dataset.name}{'*' * work.changed} – kNN Studio"
+        title = f"{work.path.name if work.path else work.study.dataset.name}{'*' * work.at_risk} – kNN Studio"
         if title != self.windowTitle():
             self.setWindowTitle(title)
 
@@ -125,8 +126,9 @@ class MainWindow(QMainWindow):
         self.open(next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        commit_typing(self)
         writing = self.errands.running(SAVING) or self.errands.running(EXPORTING)
-        if not self._may_close and (writing or self.studies.unsaved):
+        if not self._may_close and (writing or self.studio.pending_recipe or self.studies.unsaved):
             event.ignore()
             self.errands.start("Closing", self._wind_up())
             return

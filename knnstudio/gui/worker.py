@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Literal, get_args
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
@@ -13,6 +13,7 @@ from knnstudio.gui.lanes import Job, Lane, Outcome
 from knnstudio.study.cache import ResultCache
 
 Analysis = Callable[..., Steps[Any]]
+LaneName = Literal["canvas", "long", "loading", "saving"]
 
 # The longest that one step of background work waits for a repaint or for the canvas.
 GIVE_WAY_SECONDS = 0.03
@@ -149,7 +150,7 @@ class Channel(QObject):
 
 
 class Worker(QObject):
-    """Two lanes, so that a call that can't yield in a long job never holds up the canvas."""
+    """One thread for each kind of work, so that a call that can't yield holds up only its own kind."""
 
     changed = Signal()
     _posted = Signal(object, object, object)
@@ -166,18 +167,28 @@ class Worker(QObject):
         self._after_canvas = QTimer(self, singleShot=True, interval=5)
         self._after_canvas.timeout.connect(self._canvas_idle.set)
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
-        self._canvas_lane = Lane("canvas lane", self._posted.emit, self._wait_if_long)
-        self._long_lane = Lane("long lane", self._posted.emit, self._wait_for_canvas)
-        self._canvas_lane.start()
-        self._long_lane.start()
+        self.lanes: dict[LaneName, Lane] = {
+            name: Lane(
+                f"{name} lane",
+                self._posted.emit,
+                self._wait_for_canvas if name == "long" else self._wait_if_long,
+            )
+            for name in get_args(LaneName)
+        }
+        self._canvas_lane = self.lanes["canvas"]
+        for lane in self.lanes.values():
+            lane.start()
 
-    def channel(self, label: str, *, canvas: bool = False, cached: bool = True) -> Channel:
-        """A new channel. `label` names its work beside the progress bar.
+    def channel(
+        self, label: str, *, canvas: bool = False, cached: bool = True, lane: LaneName = "long"
+    ) -> Channel:
+        """A new channel. `label` names its work beside the progress bar; `canvas` is short for that lane.
 
         Work with side effects or on files must not be `cached`: then every request runs.
         """
-        lane = self._canvas_lane if canvas else self._long_lane
-        channel = Channel(self, label, lane, self._cache if cached else None)
+        channel = Channel(
+            self, label, self.lanes["canvas" if canvas else lane], self._cache if cached else None
+        )
         channel.changed.connect(self._note_change)
         self.channels.append(channel)
         return channel
@@ -209,7 +220,7 @@ class Worker(QObject):
         """Cancel everything, and say whether the threads ended in time."""
         for channel in self.channels:
             channel.cancel()
-        lanes = (self._canvas_lane, self._long_lane)
+        lanes = self.lanes.values()
         for lane in lanes:
             lane.stop()
         deadline = time.monotonic() + seconds

@@ -34,11 +34,6 @@ class DataPanel(Form):
     def __init__(self, studio: Studio, tables: Tables) -> None:
         super().__init__(studio)
         self._tables = tables
-        self._channel = studio.worker.channel("Generating", canvas=True, cached=False)
-        self._channel.finished.connect(self._adopt)
-        self._channel.failed.connect(studio.document.refused)
-        self._step: tuple[str, Hashable] = ("", None)
-        self._pending: Recipe | None = None
 
         self.source = Picker(self._choose)
         self.source.setAccessibleName("Source")
@@ -112,23 +107,20 @@ class DataPanel(Form):
             self._vary("New population", None, population=recipe.population + 1, sample=0)
 
     def _recipe(self) -> Recipe | None:
-        return self._pending if self._channel.busy else self._studio.study.dataset.recipe
+        return self._studio.pending_recipe or self._studio.study.dataset.recipe
 
     def _vary(self, text: str, gesture: Hashable, **changes: Any) -> None:
         if recipe := self._recipe():
             self._generate(replace(recipe, **changes), text, gesture)
 
     def _generate(self, recipe: Recipe, text: str, gesture: Hashable = None) -> None:
-        self._pending, self._step = recipe, (text, gesture)
-        self._channel.request(generating, recipe)
+        def adopt(dataset: Dataset) -> None:
+            self._studio.document.edit(text, lambda study: study.with_generated(dataset), gesture)
 
-    def _adopt(self, dataset: Dataset) -> None:
-        text, gesture = self._step
-        self._studio.document.edit(text, lambda study: study.with_generated(dataset), gesture)
+        self._studio.loader.load("Generating", generating(recipe), adopt, recipe)
 
     def _choose(self, source: tuple[str, Any]) -> None:
         kind, key = source
-        self._channel.cancel()
         if kind == "generator":
             self._generate(default_recipe(key), f"Generate {GENERATORS[key].label}")
             return

@@ -4,17 +4,16 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame, QMenu
 
-from knnstudio.gui.errands import Errand, Errands
 from knnstudio.gui.studies import Studies
 from knnstudio.gui.studio import Studio
 from knnstudio.gui.widgets import action, action_button, column, label, literal, row
-from knnstudio.study.lessons import lessons, open_lesson
+from knnstudio.study.lessons import Lesson, lessons, open_lesson
 
 
 class LessonBar(QFrame):
-    def __init__(self, studio: Studio, studies: Studies, errands: Errands) -> None:
+    def __init__(self, studio: Studio, studies: Studies) -> None:
         super().__init__()
-        self._studio, self._studies, self._errands = studio, studies, errands
+        self._studio, self._studies = studio, studies
         self.setProperty("role", "lesson")
         self.title, self.text = label("", "strong"), label(wrap=True)
         self.previous = action(self, "&Previous Lesson", partial(self._step, -1), "Alt+Left")
@@ -34,10 +33,13 @@ class LessonBar(QFrame):
         self._refresh()
 
     def open(self, name: str) -> None:
-        def load() -> Errand:
-            self._studies.adopt(f"Open {lessons()[name].title}", *(yield open_lesson(name)))
-
-        self._errands.start("Opening the lesson", load())
+        lesson = lessons()[name]
+        self._studio.loader.load(
+            "Opening the lesson",
+            open_lesson(name),
+            lambda opened: self._studies.adopt(f"Open {lesson.title}", *opened),
+            lesson,
+        )
 
     def fill(self, menu: QMenu) -> None:
         menu.clear()
@@ -54,7 +56,11 @@ class LessonBar(QFrame):
         return list(lessons()).index(name) if name and name in lessons() else -1
 
     def _step(self, by: int) -> None:
-        self.open(list(lessons())[self._place() + by])
+        """From the lesson that is still loading, if any, so that every press counts."""
+        names, pending = list(lessons()), self._studio.loader.pending
+        place = by + (names.index(pending.name) if isinstance(pending, Lesson) else self._place())
+        if 0 <= place < len(names):
+            self.open(names[place])
 
     def _refresh(self) -> None:
         place = self._place()

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from knnstudio.gui.errands import Errands
+from knnstudio.gui.errands import SAVING, Errands
 from knnstudio.gui.studio import Studio
 from knnstudio.gui.widgets import action, action_button, label
 
@@ -50,9 +50,12 @@ class StatusBar(QStatusBar):
             self._buttons[each].setVisible(wanted)
 
     def _cancel(self) -> None:
-        self._errands.abandon()
+        """A save is stopped only when it is the only slow work, and so must be what is meant."""
+        slow = {channel.label for channel in self._worker.channels if channel.slow}
+        self._errands.abandon(spared=None if slow == {SAVING} else SAVING)
         for channel in list(self._worker.channels):
-            channel.interrupt()
+            if channel.label != SAVING:
+                channel.interrupt()
 
     def _resume(self) -> None:
         for channel in list(self._worker.channels):

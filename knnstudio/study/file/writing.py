@@ -1,9 +1,11 @@
 """Saving a study."""
 
 import json
+import os
 import zipfile
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from knnstudio.engine.errors import InputError
 from knnstudio.engine.splits import Scheme
 from knnstudio.engine.steps import Progress, Steps
 from knnstudio.study.file import layout
+from knnstudio.study.file.checksum import archive_checksum, file_checksum
 from knnstudio.study.outlook import Outlook
 from knnstudio.study.problem import Problem
 from knnstudio.study.saving import replacing
@@ -19,7 +22,35 @@ from knnstudio.study.settings import settings_of, to_plain
 from knnstudio.study.study import Study
 
 
+class _ChangedOnDiskError(Exception):
+    pass
+
+
 def save_study(path: Path, study: Study, outlook: Outlook) -> Steps[Path]:
+    with replacing(path) as stream:
+        yield from _write(stream, study, outlook)
+    return path
+
+
+def save_if_unchanged(path: Path, study: Study, outlook: Outlook, expected: str | None) -> Steps[str | None]:
+    """Save and return the new checksum, or return None if the file's checksum is no longer `expected`.
+
+    With None expected, any file is replaced.
+    """
+    try:
+        with replacing(path) as stream:
+            checksum = yield from _write(stream, study, outlook)
+            # The slow part comes before the check, so that the rename follows it at once.
+            stream.flush()
+            os.fsync(stream.fileno())
+            if expected is not None and file_checksum(path) not in (expected, None):
+                raise _ChangedOnDiskError
+    except _ChangedOnDiskError:
+        return None
+    return checksum
+
+
+def _write(stream: BinaryIO, study: Study, outlook: Outlook) -> Steps[str]:
     dataset, test = study.dataset, study.dataset.test
     data = layout.DataDescription(
         dataset.name,
@@ -40,7 +71,7 @@ def save_study(path: Path, study: Study, outlook: Outlook) -> Steps[Path]:
     if len(text) > layout.MAX_DESCRIPTION_BYTES or total > layout.MAX_ARRAY_BYTES:
         raise InputError("This study is larger than a study file can be. Export its data as CSV instead.")
     packing = zipfile.ZIP_DEFLATED if total + len(text) < layout.MOST_PACKED_BYTES else zipfile.ZIP_STORED
-    with replacing(path) as stream, zipfile.ZipFile(stream, "w", packing, compresslevel=1) as archive:
+    with zipfile.ZipFile(stream, "w", packing, compresslevel=1) as archive:
         archive.writestr(layout.DESCRIPTION, text)
         for name, array in arrays.items():
             stored = np.ascontiguousarray(array, array.dtype.newbyteorder("<"))
@@ -50,7 +81,7 @@ def save_study(path: Path, study: Study, outlook: Outlook) -> Steps[Path]:
                 for part in blocks(len(raw), 1, layout.CHUNK_BYTES):
                     done += member.write(raw[part].data)
                     yield Progress(done / total)
-    return path
+    return archive_checksum(archive)
 
 
 def _arrays(study: Study) -> dict[str, Array]:

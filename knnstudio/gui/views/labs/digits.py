@@ -39,8 +39,6 @@ class DigitsPage(Page):
         self._reading = self.channel("Finding neighbours", canvas=True)
         self._reading.drawable.connect(self._take_reading)
         self._reading.failed.connect(partial(self._take_reading, None))
-        self._loading = self.channel("Reading the digits", cached=False)
-        self._loading.finished.connect(self._adopt)
 
         self.neighbours = self.plot("digits_neighbours")
         self.gallery = Gallery(self.plot("digits_mistakes"), self._choose)
@@ -89,7 +87,10 @@ class DigitsPage(Page):
         self.reason = label(wrap=True)
         self.reason.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._fix = button("", "", self._remove_obstacle)
-        load = partial(self._loading.request, load_example, "digits")
+
+        def load() -> None:
+            self.studio.loader.load("Reading the digits", load_example("digits"), self._adopt)
+
         example = button("Open the bundled digits", "Handwritten digits of 8 × 8 pixels.", load)
         example.setProperty("role", "primary")
         buttons = row(None, self._fix, example, None)
