@@ -86,7 +86,9 @@ def _add_study_options(parser: ArgumentParser) -> None:
     data.add_argument("--drop-duplicates", action="store_true", help="keep one of each set of equal rows")
     test = data.add_mutually_exclusive_group()
     test.add_argument("--test", type=Path, metavar="FILE", help="test rows, in place of a hold-out")
-    test.add_argument("--holdout", type=float, metavar="FRACTION", help="default: 0.25")
+    test.add_argument(
+        "--holdout", type=float, metavar="FRACTION", help="default: 0.25, or 0 for a tiny table"
+    )
 
     reading = parser.add_argument_group("reading FILE (all detected by default)")
     reading.add_argument("--separator", type=lambda text: {"tab": "\t", "space": " "}.get(text, text))
@@ -111,7 +113,9 @@ def _add_study_options(parser: ArgumentParser) -> None:
     model.add_argument("--p", type=float, metavar="POWER", help="of the Minkowski distance, from 1")
 
     validation = parser.add_argument_group("validation")
-    validation.add_argument("--cv", type=_scheme, metavar="FOLDS|loo|subsample|none", help="default: 10")
+    validation.add_argument(
+        "--cv", type=_scheme, metavar="FOLDS|loo|subsample|none", help="default: 10, or loo for a tiny table"
+    )
     validation.add_argument("--repeats", type=int, metavar="N", help="default: 1, or 10 for sub-sampling")
     validation.add_argument("--seed", type=int, metavar="N", help="default: 0")
     validation.add_argument("--score", choices=["error", "balanced"])
