@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from knnstudio.engine import tangent_search
-from knnstudio.engine.model import Metric, Scaling, VoteTies, Weights
+from knnstudio.engine.params import Metric, Scaling, Vote, Weighting
 from knnstudio.engine.sample import sorted_names
+from knnstudio.engine.search import tangent
 
 
 def distances(training, categorical, query, model):
@@ -64,7 +64,7 @@ def between_planes(first, second):
 def tangent_distances(x, query):
     images, asked = [blurred(row) for row in x], blurred(query)
     distance = np.array([np.linalg.norm(image - asked) for image in images])
-    reach = np.sort(distance[distance > 0])[: tangent_search.SHORTLIST].max(initial=0)
+    reach = np.sort(distance[distance > 0])[: tangent.SHORTLIST].max(initial=0)
     for row in np.flatnonzero(distance <= reach * (1 + 1e-9)):
         distance[row] = between_planes(images[row], asked)
     return distance
@@ -75,7 +75,7 @@ def weights(distance, k, model):
     tied = np.abs(distance - kth) <= 1e-9 * kth
     nearer = (distance < kth) & ~tied
     weight = nearer + tied * (k - nearer.sum()) / tied.sum()
-    if model.weights is Weights.DISTANCE:
+    if model.weights is Weighting.DISTANCE:
         weight = 1.0 * (distance == 0) if (distance == 0).any() else weight / distance
     return weight / weight.sum()
 
@@ -86,7 +86,7 @@ def vote(distance, y, classes, k, model):
         return weight @ y
     votes = [weight[y == label].sum() for label in range(len(classes))]
     leaders = [label for label, total in enumerate(votes) if total >= max(votes) - 1e-9]
-    if model.vote_ties is VoteTies.NEAREST:
+    if model.vote_ties is Vote.NEAREST:
         nearest = {label: distance[y == label].min() for label in leaders}
         leaders = [label for label in leaders if nearest[label] <= min(nearest.values()) * (1 + 1e-9)]
     return classes.index(sorted_names(classes[label] for label in leaders)[0])

@@ -3,17 +3,17 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from knnstudio.engine.model import Metric, Model, Scaling, VoteTies, Weights
+from knnstudio.engine.params import Metric, Params, Scaling, Vote, Weighting
 from knnstudio.engine.sample import Sample
 
 seeds = st.integers(0, 2**32 - 1)
 models = st.builds(
-    Model,
+    Params,
     st.sampled_from([metric for metric in Metric if metric is not Metric.TANGENT]),  # which needs images
     st.sampled_from([1.0, 1.5, 2.7, 3.0, 20.0, 40.0]),
     st.sampled_from(Scaling),
-    st.sampled_from(Weights),
-    st.sampled_from(VoteTies),
+    st.sampled_from(Weighting),
+    st.sampled_from(Vote),
 )
 # Out of sorted order, so that "first class" can't be mistaken for "lowest index".
 CLASS_NAMES = ("b", "10", "a", "9", "c", "d", "e", "f")

@@ -5,7 +5,7 @@ import pandas as pd
 
 from knnstudio.data.tables.reading import read_table
 from knnstudio.data.tables.roles import Roles, to_dataset
-from knnstudio.engine.steps import drain
+from knnstudio.engine.progress import drain
 from knnstudio.study.study import Study
 
 

@@ -11,10 +11,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from knnstudio.cli import main
-from knnstudio.engine.steps import drain
-from knnstudio.study.file.writing import save_study
+from knnstudio.engine.progress import drain
+from knnstudio.study.files.writing import save_study
 from knnstudio.study.lessons import lessons, open_lesson
-from knnstudio.study.outlook import Outlook
+from knnstudio.study.view_state import ViewState
 from tests.tables import patients, study_of, written
 
 
@@ -100,7 +100,7 @@ def test_predict_without_k_takes_the_best_and_allows_unseen_categories(run, tabl
 
 @pytest.mark.parametrize(("options", "k"), [([], 23), (["--cv", "none"], 23), (["--k", "4"], 4)])
 def test_a_study_predicts_at_its_own_k_unless_told_otherwise(run, table, tmp_path, options, k):
-    saved = drain(save_study(tmp_path / "s.knnstudy", replace(study_of(table), k=23), Outlook()))
+    saved = drain(save_study(tmp_path / "s.knnstudy", replace(study_of(table), k=23), ViewState()))
     pd.testing.assert_frame_equal(
         run("predict", saved, "--new", table, *options)[0], run("predict", table, "--new", table, "--k", k)[0]
     )

@@ -9,10 +9,10 @@ import pandas as pd
 import pytest
 
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.steps import drain
-from knnstudio.study.file.writing import save_study
-from knnstudio.study.outlook import Outlook
-from knnstudio.study.saving import make_folder, save_bytes
+from knnstudio.engine.progress import drain
+from knnstudio.study.files.saving import make_folder, save_bytes
+from knnstudio.study.files.writing import save_study
+from knnstudio.study.view_state import ViewState
 from tests.tables import patients, study_of, written
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -47,7 +47,7 @@ def contents():
 )
 def test_no_input_is_replaced_even_on_request(make, source, name, line):
     written(patients(20, seed=1), "test.csv")
-    drain(save_study(Path("s.knnstudy"), study_of(Path("train.csv")), Outlook()))
+    drain(save_study(Path("s.knnstudy"), study_of(Path("train.csv")), ViewState()))
     make(source, name)
     before, done = contents(), export(f"{line} --replace")
     assert done.returncode == 2 and "would replace the input file" in done.stderr
@@ -60,7 +60,7 @@ def test_only_an_earlier_export_is_replaced_unasked():
     assert done.returncode == 2 and "would replace “results.csv”" in done.stderr and contents() == before
     assert export("train.csv --out out --replace").returncode == 0
     assert export("train.csv --out out --k 9").returncode == 0
-    assert pd.read_csv("out/measures.csv").Model[0] == "kNN, k = 9"
+    assert pd.read_csv("out/measures.csv").Params[0] == "kNN, k = 9"
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from pathlib import Path
 import PySide6
 import pytest
 
-from knnstudio.gui.system import loading_problem
+from knnstudio.gui.shell.system import loading_problem
 
 ROOT = Path(__file__).resolve().parents[1]
 PACKAGING = ROOT / "packaging"

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from knnstudio.engine.errors import InputError
-from knnstudio.gui import system
+from knnstudio.gui.shell import system
 from tests.tables import patients, written
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals, devices and displays")
@@ -73,7 +73,7 @@ def test_a_stopped_command_ends_quietly_and_leaves_no_partial_file(shell, tmp_pa
 
 
 def test_ctrl_c_closes_a_window_that_has_nothing_to_save(shell):
-    hook = "from knnstudio.gui.autosave import Autosave as A\n"
+    hook = "from knnstudio.gui.shell.autosave import Autosave as A\n"
     done = shell("knnstudio", hook + "after(A, 'offer_recovery', lambda: os.kill(os.getpid(), 2))")
     assert done.returncode == 130 and "Traceback" not in done.stderr
 

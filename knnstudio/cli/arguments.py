@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 from knnstudio import __version__
 from knnstudio.cli.console import print_lines
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.model import Metric, Scaling, VoteTies, Weights
+from knnstudio.engine.params import Metric, Scaling, Vote, Weighting
 from knnstudio.study.numbers import FORMATS
 
 COMMANDS = {
@@ -106,8 +106,8 @@ def _add_study_options(parser: ArgumentParser) -> None:
     for flag, choices in (
         ("--metric", Metric),
         ("--scaling", Scaling),
-        ("--weights", Weights),
-        ("--vote-ties", VoteTies),
+        ("--weights", Weighting),
+        ("--vote-ties", Vote),
     ):
         model.add_argument(flag, type=str.lower, choices=[choice.value for choice in choices])
     model.add_argument("--p", type=float, metavar="POWER", help="of the Minkowski distance, from 1")

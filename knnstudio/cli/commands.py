@@ -10,24 +10,24 @@ from knnstudio.cli import studies
 from knnstudio.cli.console import print_lines, print_numbers, run, say
 from knnstudio.data.tables.wording import listed
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.knn import require_rows
-from knnstudio.engine.steps import drain
+from knnstudio.engine.estimator import require_rows
+from knnstudio.engine.progress import drain
 from knnstudio.study import lessons as catalogue
-from knnstudio.study.advice import advise
-from knnstudio.study.curves import Curves, error_curves
-from knnstudio.study.predicting import predict_new
-from knnstudio.study.problem import Problem, fitted, parts_of
-from knnstudio.study.saving import protect_inputs, quoted_folder
-from knnstudio.study.scoring import Scoring
+from knnstudio.study.analyses.advice import advise
+from knnstudio.study.analyses.curves import Curves, error_curves
+from knnstudio.study.analyses.new_rows import predict_new
+from knnstudio.study.analyses.validation_setup import ValidationSetup
+from knnstudio.study.data_split import DataSplit, fitted, split_rows
+from knnstudio.study.files.saving import protect_inputs, quoted_folder
 from knnstudio.study.study import Study
 
 
 def window(options: Namespace) -> int:
-    from knnstudio.gui.system import require_qt
+    from knnstudio.gui.shell.system import require_qt
 
     lesson = drain(catalogue.open_lesson(options.lesson)) if options.lesson else None
     require_qt(display=True)
-    from knnstudio.gui.app import run_window
+    from knnstudio.gui.shell.app import run_window
 
     return run_window(options.file, lesson)
 
@@ -54,20 +54,22 @@ def predict(options: Namespace) -> None:
 
 
 def export(options: Namespace) -> None:
-    from knnstudio.gui.system import require_qt
+    from knnstudio.gui.shell.system import require_qt
 
     require_qt(display=False)
     from knnstudio.gui.exporting.headless import export_study
 
-    study, outlook = studies.study_from(options)
+    study, view_state = studies.study_from(options)
     if (k := studies.single_k(options)) is not None:
         study = replace(study, k=k)
     elif options.k:
         study = replace(study, k_limit=max(each[-1] for each in options.k))
         study = replace(study, k=_curves(study, options).best_k or study.k)
     say(f"Drawing at k = {study.k:,}.")
-    require_rows(study.k, len(fitted(Problem.of(study), study.model).sample))
-    written, problems = export_study(study, outlook, options.out, options.format, partial(_protect, options))
+    require_rows(study.k, len(fitted(DataSplit.of(study), study.model).sample))
+    written, problems = export_study(
+        study, view_state, options.out, options.format, partial(_protect, options)
+    )
     say(*problems)
     print_lines(written)
 
@@ -85,16 +87,16 @@ def _protect(options: Namespace, paths: list[Path]) -> None:
 
 
 def _curves(study: Study, options: Namespace) -> Curves:
-    scoring = Scoring.of(study)
-    curves = run("Scoring", error_curves(scoring, studies.ks_from(options, study)))
+    setup = ValidationSetup.of(study)
+    curves = run("Scoring", error_curves(setup, studies.ks_from(options, study)))
     task = f"{len(study.dataset.classes)} classes" if study.dataset.classes else "regression"
-    rows = f"{curves.training_rows:,} training and {len(parts_of(scoring.problem).test):,} test rows"
+    rows = f"{curves.training_rows:,} training and {len(split_rows(setup.split).test):,} test rows"
     say(f"{rows}; features: {len(study.features):,}; {task}; {study.model.description}.")
     say(curves.sample_note, *curves.notes)
     if curves.best_k is not None:
         say(f"By cross-validation the best k is {curves.best_k:,}, and the one-SE k is {curves.one_se_k:,}.")
     if curves.could_try_more and len(curves.ks) > 1:
         say("The best k is the largest tried. A longer range in --k may do better.")
-    for advice in run("Checking", advise(scoring.problem, study.model, curves.best_k)):
+    for advice in run("Checking", advise(setup.split, study.model, curves.best_k)):
         say(advice.text)
     return curves

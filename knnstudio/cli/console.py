@@ -11,10 +11,10 @@ from typing import TextIO, TypeVar
 
 from knnstudio.data.tables.writing import write_csv
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.steps import Progress, Steps, drain
+from knnstudio.engine.progress import Progress, Steps, drain
+from knnstudio.study.files.saving import reason_for
+from knnstudio.study.files.unfinished import unfinished
 from knnstudio.study.numbers import Numbers
-from knnstudio.study.saving import reason_for
-from knnstudio.study.unfinished import unfinished
 
 T = TypeVar("T")
 

@@ -8,7 +8,7 @@ import threading
 from contextlib import suppress
 from typing import NoReturn
 
-from knnstudio.study.unfinished import take_back_all
+from knnstudio.study.files.unfinished import take_back_all
 
 STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
 

@@ -12,16 +12,16 @@ from knnstudio.data.tables.roles import Roles, guess_target, to_dataset
 from knnstudio.data.tables.table import ReadOptions, find_names
 from knnstudio.data.tables.wording import listed, quoted
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.knn import require_rows
-from knnstudio.engine.model import Metric, Scaling, VoteTies, Weights
-from knnstudio.engine.splits import Scheme
-from knnstudio.engine.validation import Score
-from knnstudio.study.advice import without_copies
-from knnstudio.study.file import SUFFIX
+from knnstudio.engine.estimator import require_rows
+from knnstudio.engine.params import Metric, Scaling, Vote, Weighting
+from knnstudio.engine.validation.cross_validation import Score
+from knnstudio.engine.validation.splits import Scheme
+from knnstudio.study.analyses.advice import without_copies
+from knnstudio.study.data_split import DataSplit, split_rows
+from knnstudio.study.files import SUFFIX
 from knnstudio.study.lessons import open_lesson
-from knnstudio.study.outlook import Outlook
-from knnstudio.study.problem import Problem, parts_of
 from knnstudio.study.study import Study
+from knnstudio.study.view_state import ViewState
 
 TABLE_OPTIONS = (
     "target",
@@ -40,19 +40,19 @@ def is_table(options: Namespace) -> bool:
     return options.file is not None and options.file.suffix.lower() != SUFFIX
 
 
-def study_from(options: Namespace) -> tuple[Study, Outlook]:
+def study_from(options: Namespace) -> tuple[Study, ViewState]:
     """A table is scored in full. A study keeps its own settings, but for those that options name."""
     if is_table(options):
         study = replace(_from_table(options), score_all=True)
         if options.in_order or options.repeats not in (None, 1):  # these need folds, on a tiny table too
             study = study.with_setting("splitting.scheme", Scheme.FOLDS)
-        return _with_options(study, options), Outlook()
+        return _with_options(study, options), ViewState()
     for name in TABLE_OPTIONS:
         if getattr(options, name) not in (None, ()):
             raise InputError(f"--{name.replace('_', '-')} is for tables, not for a study or a lesson.")
-    from knnstudio.study.file.reading import load_study
+    from knnstudio.study.files.reading import load_study
 
-    saved, outlook = run(
+    saved, view_state = run(
         "Opening", open_lesson(options.lesson) if options.lesson else load_study(options.file)
     )
     study = saved
@@ -65,7 +65,7 @@ def study_from(options: Namespace) -> tuple[Study, Outlook]:
     if options.holdout is not None and study.dataset.test is not None:
         study = replace(study, dataset=study.dataset.without_test())
     study = _with_options(study, options)
-    return study, outlook.after(saved, study)
+    return study, view_state.after(saved, study)
 
 
 def _with_options(study: Study, options: Namespace) -> Study:
@@ -82,8 +82,8 @@ def _with_options(study: Study, options: Namespace) -> Study:
         "model.metric": metric and Metric(metric),
         "model.p": options.p,
         "model.scaling": options.scaling and Scaling(options.scaling),
-        "model.weights": options.weights and Weights(options.weights),
-        "model.vote_ties": options.vote_ties and VoteTies(options.vote_ties),
+        "model.weights": options.weights and Weighting(options.weights),
+        "model.vote_ties": options.vote_ties and Vote(options.vote_ties),
         "score": options.score and Score(options.score),
         "splitting.scheme": scheme,
         "splitting.folds": options.cv if isinstance(options.cv, int) else None,
@@ -119,7 +119,7 @@ def ks_from(options: Namespace, study: Study) -> tuple[int, ...] | int | None:
     """The values of k to try. A range may run past the training rows, and then stops at them."""
     if options.k is None:
         return study.k_limit
-    rows = len(parts_of(Problem.of(study)).training)
+    rows = len(split_rows(DataSplit.of(study)).training)
     require_rows(max(each.start for each in options.k), rows)
     if any(each[-1] > rows for each in options.k):
         say(f"k stops at {rows:,}, the number of training rows.")

@@ -10,7 +10,7 @@ from knnstudio.data.recipe import Recipe
 from knnstudio.data.tables.cells import MISSING_MARKS, folded
 from knnstudio.engine.arrays import Array, freeze
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.tickets import Tickets
+from knnstudio.engine.validation.fold_keys import FoldKeys
 
 MAX_CLASSES = 200
 MISSING = "(missing)"
@@ -94,7 +94,7 @@ class Dataset:
     target: str
     y: Array
     classes: tuple[str, ...]
-    tickets: Tickets
+    fold_keys: FoldKeys
     row_numbers: Array
     extras: tuple[Column, ...]
     extra_values: Array
@@ -120,8 +120,8 @@ class Dataset:
     ) -> "Dataset":
         """A new dataset with fresh tickets. Use `dataclasses.replace` for the remaining fields."""
         y = y.astype(np.intp if classes else np.float64)
-        tickets = Tickets.issue(x, y, len(classes), [feature.name for feature in features])
-        return cls(name, features, x, target, y, classes, tickets, np.arange(len(y)) + 1, (), x[:, :0])
+        fold_keys = FoldKeys.issue(x, y, len(classes), [feature.name for feature in features])
+        return cls(name, features, x, target, y, classes, fold_keys, np.arange(len(y)) + 1, (), x[:, :0])
 
     def __len__(self) -> int:
         return len(self.y)
@@ -142,7 +142,7 @@ class Dataset:
             self,
             x=np.concatenate([self.x, x]),
             y=np.concatenate([self.y, y.astype(self.y.dtype)]),
-            tickets=self.tickets.extended(int(y[0]) if self.classes else 0, count),
+            fold_keys=self.fold_keys.extended(int(y[0]) if self.classes else 0, count),
             row_numbers=np.append(self.row_numbers, self.row_numbers.max(initial=0) + 1 + np.arange(count)),
             extra_values=np.concatenate([self.extra_values, np.full((count, len(self.extras)), np.nan)]),
         )
@@ -158,7 +158,7 @@ class Dataset:
             self,
             x=self.x[kept],
             y=self.y[kept],
-            tickets=self.tickets.take(kept),
+            fold_keys=self.fold_keys.take(kept),
             row_numbers=self.row_numbers[kept],
             extra_values=self.extra_values[kept],
         )
@@ -166,7 +166,7 @@ class Dataset:
     def redealt(self) -> "Dataset":
         """With fresh tickets, as if these rows had been read from a file."""
         names = [feature.name for feature in self.features]
-        return replace(self, tickets=Tickets.issue(self.x, self.y, len(self.classes), names))
+        return replace(self, fold_keys=FoldKeys.issue(self.x, self.y, len(self.classes), names))
 
     def without_test(self) -> "Dataset":
         """Without the test rows, and the notes on their file."""

@@ -11,7 +11,7 @@ from knnstudio.data.recipe import Recipe
 from knnstudio.data.truths import Checkerboard, Mixture, Random, Surface, Truth
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.steps import Progress, Steps
+from knnstudio.engine.progress import Progress, Steps
 
 TEST_ROWS = 10_000
 MAX_ROWS = 1_000_000

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from knnstudio.engine.arrays import Array, blocks
-from knnstudio.engine.plane import Grid
+from knnstudio.engine.maps.plane import Grid
 
 Random = np.random.Generator
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knnstudio.engine import votes
+from knnstudio.engine import tally
 from knnstudio.engine.arrays import Array
-from knnstudio.engine.knn import Knn, require_rows
-from knnstudio.engine.model import TIE, Metric
+from knnstudio.engine.estimator import Knn, require_rows
+from knnstudio.engine.metrics.fitted import FittedMetric
 from knnstudio.engine.neighbours import Places
-from knnstudio.engine.space import Space
+from knnstudio.engine.params import TIE, Metric
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,7 @@ def explain(knn: Knn, query: Array, k: int, leave_out: int | None = None) -> Exp
         found = found.without(knn.duplicates.group_of[[leave_out]])
     membership = Places.of(found, np.array([k])).membership(found.distance.shape[1])[0]
     count = np.ones(len(membership)) if found.count is None else np.maximum(found.count[0], 1)
-    weight = votes.shares_of_weight(found, k, knn.model)[0] / count
+    weight = tally.shares_of_weight(found, k, knn.model)[0] / count
     inside = np.flatnonzero(membership > 0)
     rows, owner = knn.duplicates.members(found.point[0, inside])
     kept = rows != (-1 if leave_out is None else leave_out)
@@ -64,14 +64,14 @@ def explain(knn: Knn, query: Array, k: int, leave_out: int | None = None) -> Exp
         membership[column],
         weight[column],
         float(predicted[0, 0]),
-        votes.probabilities(np.bincount(knn.sample.y[rows], weight[column], class_count))
+        tally.probabilities(np.bincount(knn.sample.y[rows], weight[column], class_count))
         if class_count
         else np.empty(0),
         shares,
     )
 
 
-def feature_shares(space: Space, raw: Array, weights: Array | None = None) -> Array | None:
+def feature_shares(space: FittedMetric, raw: Array, weights: Array | None = None) -> Array | None:
     """Each feature's mean part of the distances that raw differences (m, p) amount to.
 
     None where the metric mixes the features, or all distances are zero. Under Chebyshev, the largest

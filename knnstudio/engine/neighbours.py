@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from knnstudio.engine.arrays import Array
-from knnstudio.engine.model import TIE, Weights
 from knnstudio.engine.parallel import once
+from knnstudio.engine.params import TIE, Weighting
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,9 +55,9 @@ class Neighbours:
         """values[i, columns[i, j]] for values with a row per query."""
         return values.take(columns + values.shape[1] * np.arange(len(self))[:, None])
 
-    def weights(self, scheme: Weights) -> Array | None:
+    def weights(self, scheme: Weighting) -> Array | None:
         """The weight of all the rows at each point, were they full neighbours; None for all ones."""
-        if scheme is Weights.UNIFORM:
+        if scheme is Weighting.UNIFORM:
             return self.count
         exact = self.distance[:, :1] == 0
         with np.errstate(divide="ignore"):

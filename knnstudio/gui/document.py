@@ -9,8 +9,8 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from knnstudio.engine.errors import InputError
 from knnstudio.study.footprint import affordable, footprint
-from knnstudio.study.outlook import Outlook
 from knnstudio.study.study import Study
+from knnstudio.study.view_state import ViewState
 
 UNDO_STEPS = 300
 UNDO_BYTES = 400 << 20
@@ -26,7 +26,7 @@ class Document(QObject):
     def __init__(self, study: Study, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.study = study
-        self.outlook = Outlook()
+        self.view_state = ViewState()
         self.history = QUndoStack(self)
         self.history.setUndoLimit(UNDO_STEPS)
 
@@ -51,13 +51,13 @@ class Document(QObject):
 
     def look(self, **changes: Any) -> None:
         """Change the outlook."""
-        outlook = replace(self.outlook, **changes)
-        if outlook != self.outlook:
-            self.outlook = outlook
+        view_state = replace(self.view_state, **changes)
+        if view_state != self.view_state:
+            self.view_state = view_state
             self.changed.emit()
 
     def show(self, study: Study) -> None:
-        self.outlook = self.outlook.after(self.study, study)
+        self.view_state = self.view_state.after(self.study, study)
         self.study = study
         self.changed.emit()
 

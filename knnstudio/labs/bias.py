@@ -14,14 +14,14 @@ import numpy as np
 from knnstudio.data.generators import generate, truth_of
 from knnstudio.data.recipe import Recipe
 from knnstudio.data.truths import Random, Surface, Truth
-from knnstudio.engine import outlines
 from knnstudio.engine.arrays import Array
-from knnstudio.engine.knn import Knn
-from knnstudio.engine.maps import prediction_map
-from knnstudio.engine.model import Model
-from knnstudio.engine.plane import Grid, Plane
+from knnstudio.engine.estimator import Knn
+from knnstudio.engine.maps import contours
+from knnstudio.engine.maps.plane import Grid, Plane
+from knnstudio.engine.maps.quadtree import prediction_map
+from knnstudio.engine.params import Params
+from knnstudio.engine.progress import Progress, Steps, portion
 from knnstudio.engine.sample import Sample
-from knnstudio.engine.steps import Progress, Steps, portion
 from knnstudio.labs.simulation import ks_up_to, paced, sample_of
 from knnstudio.labs.smoother import Smoother
 
@@ -38,7 +38,7 @@ class Experiment:
     """With `fixed_x`, every training set has the x of the recipe's own sample, and new targets."""
 
     recipe: Recipe
-    model: Model
+    model: Params
     sets: int
     fixed_x: bool
     seed: int
@@ -236,7 +236,7 @@ def spread(experiment: Experiment, k: int) -> Steps[Spread]:
         if truth.class_count:
             instability = 1 - chosen.max(axis=1) / moments.count
             scores = mean if truth.class_count > 2 else np.hstack([1 - mean, mean])
-            boundaries = np.concatenate(fan), outlines.decision_boundary(scores, grid), _bayes_boundary(truth)
+            boundaries = np.concatenate(fan), contours.decision_boundary(scores, grid), _bayes_boundary(truth)
         parts = np.maximum(bias_squared, 0), variance, instability, boundaries
         return Spread(experiment, k, grid, firsts[0], fits[: moments.count], best.T, mean, *parts)
 
@@ -279,14 +279,14 @@ def _frame(truth: Truth, side: int = MAP_SIDE) -> Grid:
     return Grid(low[0], high[0], low[1], high[1], side, side)
 
 
-def _boundary(sample: Sample, model: Model, k: int, grid: Grid) -> Steps[Array]:
+def _boundary(sample: Sample, model: Params, k: int, grid: Grid) -> Steps[Array]:
     fine = Grid(grid.left, grid.right, grid.bottom, grid.top, BOUNDARY_SIDE, BOUNDARY_SIDE)
     found = yield from prediction_map(Knn(sample, model), k, Plane.along((0, 1), np.zeros(2)), fine)
-    return outlines.borders(found.value, fine)
+    return contours.borders(found.value, fine)
 
 
 @lru_cache(maxsize=2)
 def _bayes_boundary(truth: Truth) -> Array:
     assert not isinstance(truth, Surface)
     grid = _frame(truth, 2 * MAP_SIDE)
-    return outlines.decision_boundary(truth.posterior(grid.centres()), grid)
+    return contours.decision_boundary(truth.posterior(grid.centres()), grid)

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from knnstudio.engine.arrays import Array
-from knnstudio.engine.model import Model
-from knnstudio.engine.search import Method, Search
-from knnstudio.engine.space import Space, norm
-from knnstudio.engine.steps import Progress, Steps
-from knnstudio.engine.tree import THREADED_CELLS
+from knnstudio.engine.metrics.fitted import FittedMetric, norm
+from knnstudio.engine.params import Params
+from knnstudio.engine.progress import Progress, Steps
+from knnstudio.engine.search.exact import Method, Search
+from knnstudio.engine.search.kdtree import THREADED_CELLS
 from knnstudio.labs.simulation import paced
 
 NS = (100, 300, 1000, 3000, 10_000, 30_000, 100_000)
@@ -32,7 +32,7 @@ class Timings:
     visited: the share of the points that lie in the tree's cells within reach of a query.
     """
 
-    model: Model
+    model: Params
     k: int
     ns: Array
     ps: Array
@@ -62,15 +62,15 @@ class Timings:
         return float(low * (high / low) ** (before / (before + after)))
 
 
-def against_n(p: int, model: Model, k: int, seed: int, clock: Clock = time.perf_counter) -> Steps[Timings]:
+def against_n(p: int, model: Params, k: int, seed: int, clock: Clock = time.perf_counter) -> Steps[Timings]:
     return _timings(np.array(NS), np.full(len(NS), p), model, k, seed, clock)
 
 
-def against_p(n: int, model: Model, k: int, seed: int, clock: Clock = time.perf_counter) -> Steps[Timings]:
+def against_p(n: int, model: Params, k: int, seed: int, clock: Clock = time.perf_counter) -> Steps[Timings]:
     return _timings(np.full(len(PS), n), np.array(PS), model, k, seed, clock)
 
 
-def _timings(ns: Array, ps: Array, model: Model, k: int, seed: int, clock: Clock) -> Steps[Timings]:
+def _timings(ns: Array, ps: Array, model: Params, k: int, seed: int, clock: Clock) -> Steps[Timings]:
     seconds, visited = np.full((len(ns), len(METHODS)), np.nan), np.full(len(ns), np.nan)
     # Few enough that the tree stays on one thread.
     most = max(FEWEST_QUERIES, min(MOST_QUERIES, THREADED_CELLS // (k + 1)))
@@ -85,7 +85,7 @@ def _timings(ns: Array, ps: Array, model: Model, k: int, seed: int, clock: Clock
         random, searches = np.random.default_rng([seed, 6]), []
         for size in np.flatnonzero(ns > k):
             points, queries = (random.standard_normal((count, ps[size])) for count in (ns[size], most))
-            space, done = Space.learn(points, np.zeros(ps[size], bool), model), 0.3 * size / len(ns)
+            space, done = FittedMetric.learn(points, np.zeros(ps[size], bool), model), 0.3 * size / len(ns)
             for column, method in enumerate(METHODS):
                 search = Search(space, points, None, method)
                 timed(search, queries[:1])  # builds the index

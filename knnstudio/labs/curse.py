@@ -10,11 +10,11 @@ from knnstudio.data.generators import truth_of
 from knnstudio.data.recipe import Recipe
 from knnstudio.data.truths import Random
 from knnstudio.engine.arrays import Array, blocks
-from knnstudio.engine.knn import require_rows
-from knnstudio.engine.model import Model
-from knnstudio.engine.space import norm
-from knnstudio.engine.steps import Progress, Steps, portion
-from knnstudio.engine.validation import LINEAR, Predictor, knn_predictor
+from knnstudio.engine.estimator import require_rows
+from knnstudio.engine.metrics.fitted import norm
+from knnstudio.engine.params import Params
+from knnstudio.engine.progress import Progress, Steps, portion
+from knnstudio.engine.validation.cross_validation import LINEAR, Predictor, knn_predictor
 from knnstudio.labs.simulation import ErrorCurves, Exam, ladder, paced, sample_of
 
 CUBE_POINTS = 5000
@@ -85,7 +85,7 @@ class Concentration:
     nearest, farthest: among one query's points, on average. densities: over RELATIVE_BINS.
     """
 
-    model: Model
+    model: Params
     ps: Array
     nearest: Array
     farthest: Array
@@ -102,7 +102,7 @@ class Concentration:
         return math.sqrt(square - mean**2) / (power * mean * np.sqrt(self.ps))
 
 
-def concentration(sweep: Sweep, model: Model) -> Steps[Concentration]:
+def concentration(sweep: Sweep, model: Params) -> Steps[Concentration]:
     ps, count = ladder(1, sweep.largest_p), QUERIES_PER_REPEAT * sweep.repeats
     distances: list[list[Array]] = []
 
@@ -138,7 +138,7 @@ def on_manifold(x: Array, count: int, random: Random) -> Array:
     return waves * (spread.min() / math.sqrt(waves.var(axis=0).mean()))
 
 
-def knn_errors(recipe: Recipe, sweep: Sweep, model: Model, k: int) -> Steps[ErrorCurves]:
+def knn_errors(recipe: Recipe, sweep: Sweep, model: Params, k: int) -> Steps[ErrorCurves]:
     require_rows(k, recipe.n)
     return _errors(recipe, sweep, knn_predictor(model, np.array([k])), (irrelevant, on_manifold), k)
 

@@ -11,10 +11,10 @@ import numpy as np
 
 from knnstudio.data.truths import Random, Surface
 from knnstudio.engine.arrays import Array
-from knnstudio.engine.knn import Knn
-from knnstudio.engine.model import Model
-from knnstudio.engine.steps import Progress, Steps, portion
-from knnstudio.engine.validation import Score, scored_rows
+from knnstudio.engine.estimator import Knn
+from knnstudio.engine.params import Params
+from knnstudio.engine.progress import Progress, Steps, portion
+from knnstudio.engine.validation.cross_validation import Score, error_of
 from knnstudio.labs.simulation import Exam, paced, sample_of
 
 INPUTS = 6
@@ -55,7 +55,7 @@ class Descent:
     x: Array
     train: Array
     test: Array
-    model: Model | None = None
+    model: Params | None = None
 
 
 def random_features(x: Array, weights: Array) -> Array:
@@ -94,7 +94,7 @@ def least_squares(task: Task) -> Steps[Descent]:
     return (yield from paced(work(), lambda: _medians(task, widths, errors)))
 
 
-def nearest_neighbours(task: Task, model: Model) -> Steps[Descent]:
+def nearest_neighbours(task: Task, model: Params) -> Steps[Descent]:
     ks = np.arange(1, task.n + 1)
     errors: list[Array] = []
 
@@ -103,7 +103,7 @@ def nearest_neighbours(task: Task, model: Model) -> Steps[Descent]:
             (x, y, exam, _), done = task.draw(repeat), repeat / task.repeats
             knn = Knn(sample_of(task.truth, x, y), model)
             train = yield from portion(
-                scored_rows(knn.over_k(x, ks), knn.sample, Score.ERROR, len(ks)), done, done
+                error_of(knn.over_k(x, ks), knn.sample, Score.ERROR, len(ks)), done, done
             )
             test = yield from portion(exam.errors(knn.over_k(exam.x, ks)), done, done)
             errors.append(np.array([train.error, test]))
@@ -115,7 +115,7 @@ def _signal(x: Array) -> Array:
     return 1.5 * np.sin(1.5 * x.sum(axis=1) / math.sqrt(INPUTS)) + 0.6 * x[:, 0] * x[:, 1]
 
 
-def _medians(task: Task, x: Array, errors: list[Array], model: Model | None = None) -> Descent | None:
+def _medians(task: Task, x: Array, errors: list[Array], model: Params | None = None) -> Descent | None:
     if not errors:
         return None
     train, test = np.median(errors, axis=0)

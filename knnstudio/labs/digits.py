@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from knnstudio.engine.arrays import Array, blocks
-from knnstudio.engine.space import filled
-from knnstudio.engine.tangent import square_side
+from knnstudio.engine.metrics.fitted import filled
+from knnstudio.engine.metrics.tangent import square_side
 
 # Points (across, down) on a pad whose side is 1.
 Stroke = tuple[tuple[float, float], ...]

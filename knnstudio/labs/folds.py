@@ -7,11 +7,17 @@ import numpy as np
 
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.model import Model
+from knnstudio.engine.params import Params
+from knnstudio.engine.progress import Steps, portion
 from knnstudio.engine.sample import Sample
-from knnstudio.engine.splits import Folds, Scheme, Splitting
-from knnstudio.engine.steps import Steps, portion
-from knnstudio.engine.validation import Score, chosen_ks, cross_validate, knn_predictor, largest_k
+from knnstudio.engine.validation.cross_validation import (
+    Score,
+    chosen_ks,
+    cross_validate,
+    knn_predictor,
+    largest_k,
+)
+from knnstudio.engine.validation.splits import Folds, Scheme, Splitting
 from knnstudio.labs.simulation import paced
 
 # More rows or splits than this would be thinner than a pixel.
@@ -117,7 +123,7 @@ def luck(
     sample: Sample,
     deal: Callable[[Splitting], Folds],
     repeated: Splitting,
-    model: Model,
+    model: Params,
     score: Score,
     shuffles: int,
 ) -> Steps[Luck]:

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from knnstudio.data.truths import Surface
-from knnstudio.engine import linear
 from knnstudio.engine.arrays import Array
-from knnstudio.engine.model import Model, Weights
 from knnstudio.engine.neighbours import Neighbours
+from knnstudio.engine.params import Params, Weighting
+from knnstudio.engine.progress import Progress, Steps
 from knnstudio.engine.sample import Sample
-from knnstudio.engine.steps import Progress, Steps
-from knnstudio.engine.validation import Estimate
+from knnstudio.engine.validation import baselines
+from knnstudio.engine.validation.cross_validation import Estimate
 from knnstudio.labs.simulation import averaged, ks_up_to, paced
 from knnstudio.labs.smoother import Smoother
 
@@ -21,9 +21,9 @@ MOST_WATCHED = 400
 LEAST_WATCHED, MOST_NEIGHBOURS = 4, 2_000_000
 
 
-def has_equal_weights(model: Model) -> bool:
+def has_equal_weights(model: Params) -> bool:
     """Whether all k neighbours count the same. Only then is n / k the degrees of freedom."""
-    return model.weights is Weights.UNIFORM
+    return model.weights is Weighting.UNIFORM
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Freedom:
     """
 
     rows: int
-    model: Model
+    model: Params
     ks: Array
     knn: Estimate
     linear: Estimate | None
@@ -56,7 +56,7 @@ class Freedom:
 
 
 def degrees_of_freedom(
-    sample: Sample, truth: Surface | None, model: Model, largest_k: int, sets: int, seed: int
+    sample: Sample, truth: Surface | None, model: Params, largest_k: int, sets: int, seed: int
 ) -> Steps[Freedom]:
     """Both fits are linear in the targets, so without a noisy `truth`, pure noise measures the same."""
     random, ks, n = np.random.default_rng([seed, 2]), ks_up_to(largest_k), len(sample)
@@ -72,10 +72,10 @@ def degrees_of_freedom(
         yield Progress(0.0)
     repeats_rows = any(f.count is not None or (f.distance[:, 1:2] == 0).any() for _, f, _ in lists)
 
-    def line(targets: Array) -> linear.Linear:
-        return linear.Linear(replace(sample, y=targets, classes=()))
+    def line(targets: Array) -> baselines.Linear:
+        return baselines.Linear(replace(sample, y=targets, classes=()))
 
-    mean_line = line(signal) if linear.affordable(sample) else None
+    mean_line = line(signal) if baselines.affordable(sample) else None
     line_means = mean_line.predict(sample.x) if mean_line else signal
     covariances, fits, targets = np.zeros((sets, len(ks) + 1)), np.empty((sets, len(ks))), np.empty(sets)
     done = 0

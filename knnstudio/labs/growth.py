@@ -7,9 +7,9 @@ import numpy as np
 
 from knnstudio.data.generators import truth_of
 from knnstudio.data.recipe import Recipe
-from knnstudio.engine.model import Model
-from knnstudio.engine.steps import Steps, portion
-from knnstudio.engine.validation import LINEAR, Predictor, knn_predictor
+from knnstudio.engine.params import Params
+from knnstudio.engine.progress import Steps, portion
+from knnstudio.engine.validation.cross_validation import LINEAR, Predictor, knn_predictor
 from knnstudio.labs.settings import GrowthSettings
 from knnstudio.labs.simulation import ErrorCurves, Exam, ladder, paced, sample_of
 
@@ -24,7 +24,7 @@ def growing_k(n: int) -> int:
     return round(math.sqrt(n))
 
 
-def yardsticks(recipe: Recipe, model: Model, settings: GrowthSettings, seed: int) -> Steps[ErrorCurves]:
+def yardsticks(recipe: Recipe, model: Params, settings: GrowthSettings, seed: int) -> Steps[ErrorCurves]:
     """1-NN, a growing k and least squares."""
 
     def learners(n: int) -> list[Predictor]:
@@ -33,7 +33,7 @@ def yardsticks(recipe: Recipe, model: Model, settings: GrowthSettings, seed: int
     return _curves(recipe, settings, seed, learners, None)
 
 
-def fixed_k(recipe: Recipe, model: Model, settings: GrowthSettings, seed: int, k: int) -> Steps[ErrorCurves]:
+def fixed_k(recipe: Recipe, model: Params, settings: GrowthSettings, seed: int, k: int) -> Steps[ErrorCurves]:
     """On the same rows as `yardsticks`; NaN where n is below k."""
     return _curves(recipe, settings, seed, lambda n: [knn_predictor(model, np.array([k]))] * (k <= n), k)
 

@@ -10,11 +10,11 @@ import numpy as np
 from knnstudio.data.dataset import class_name
 from knnstudio.data.truths import Surface, Truth
 from knnstudio.engine.arrays import Array
-from knnstudio.engine.knn import Predicted
-from knnstudio.engine.model import Model
+from knnstudio.engine.estimator import Predicted
+from knnstudio.engine.params import Params
+from knnstudio.engine.progress import Progress, Steps
 from knnstudio.engine.sample import Sample
-from knnstudio.engine.steps import Progress, Steps
-from knnstudio.engine.validation import Estimate
+from knnstudio.engine.validation.cross_validation import Estimate
 
 T = TypeVar("T")
 
@@ -70,9 +70,9 @@ def nearest(values: Array, wanted: float) -> int:
     return int(np.abs(values - wanted).argmin())
 
 
-def geometric(model: Model) -> Model:
+def geometric(model: Params) -> Params:
     """The model's distance where it is a plain norm, and otherwise the Euclidean."""
-    return Model(model.metric, model.p) if model.metric.uses_scaling else Model()
+    return Params(model.metric, model.p) if model.metric.uses_scaling else Params()
 
 
 def sample_of(truth: Truth, x: Array, y: Array) -> Sample:

@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from knnstudio.engine import votes
+from knnstudio.engine import tally
 from knnstudio.engine.arrays import Array
-from knnstudio.engine.knn import Knn, require_rows
-from knnstudio.engine.model import Model
+from knnstudio.engine.estimator import Knn, require_rows
 from knnstudio.engine.neighbours import Neighbours
+from knnstudio.engine.params import Params
 from knnstudio.engine.sample import Sample
 
 
 class Smoother:
-    def __init__(self, sample: Sample, model: Model) -> None:
+    def __init__(self, sample: Sample, model: Params) -> None:
         """Only the sample's features count."""
         self._knn = Knn(replace(sample, y=np.zeros(len(sample)), classes=()), model)
 
@@ -27,9 +27,9 @@ class Smoother:
 
     def means(self, found: Neighbours, targets: Array, ks: Array) -> Array:
         """(m, len(ks)) fits to `targets` (n,)."""
-        return votes.means(found, self._knn.duplicates.means(targets).take(found.point), ks, self._knn.model)
+        return tally.means(found, self._knn.duplicates.means(targets).take(found.point), ks, self._knn.model)
 
     def winners(self, found: Neighbours, sample: Sample, k: int) -> Array:
         """(m,) classes, for a sample of distinct rows."""
         labels = sample.y.astype(np.uint8).take(found.point)
-        return votes.winners(found, labels, np.array([k]), self._knn.model, sample.precedence)[:, 0]
+        return tally.winners(found, labels, np.array([k]), self._knn.model, sample.precedence)[:, 0]

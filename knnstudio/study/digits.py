@@ -7,17 +7,17 @@ import numpy as np
 
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.errors import InputError
+from knnstudio.engine.estimator import require_rows
 from knnstudio.engine.explanation import explain
-from knnstudio.engine.knn import require_rows
-from knnstudio.engine.model import Metric, Model
-from knnstudio.engine.steps import Progress, Steps
-from knnstudio.engine.validation import Score
+from knnstudio.engine.params import Metric, Params
+from knnstudio.engine.progress import Progress, Steps
+from knnstudio.engine.validation.cross_validation import Score
 from knnstudio.labs.digits import Handwriting, Stroke
-from knnstudio.study.advice import Advice
+from knnstudio.study.analyses.advice import Advice
+from knnstudio.study.analyses.validation_setup import ValidationSetup
+from knnstudio.study.canvas.projection import CanvasSpec, RowRef
+from knnstudio.study.data_split import DataSplit, fitted, split_rows
 from knnstudio.study.numbers import Numbers, labelled, padded
-from knnstudio.study.problem import Problem, fitted, parts_of
-from knnstudio.study.scoring import Scoring
-from knnstudio.study.stage import RowRef, Setting
 from knnstudio.study.study import TABLE_HOLDOUT, Study, image_side
 
 METRICS = (Metric.EUCLIDEAN, Metric.TANGENT)
@@ -31,15 +31,15 @@ LISTED = 16
 class Rivals:
     """The rows and the way of voting that both distances share."""
 
-    problem: Problem
-    voting: Model
+    split: DataSplit
+    voting: Params
 
     @classmethod
     def of(cls, study: Study) -> "Rivals":
-        voting = Model(weights=study.model.weights, vote_ties=study.model.vote_ties)
-        return cls(Problem.of(study).without_folds(), voting)
+        voting = Params(weights=study.model.weights, vote_ties=study.model.vote_ties)
+        return cls(DataSplit.of(study).without_folds(), voting)
 
-    def model(self, metric: Metric) -> Model:
+    def model(self, metric: Metric) -> Params:
         return replace(self.voting, metric=metric)
 
 
@@ -69,8 +69,8 @@ def obstacle(study: Study) -> Advice | None:
 
 
 @lru_cache(maxsize=1)
-def _handwriting(problem: Problem) -> Handwriting:
-    return Handwriting.of(parts_of(problem).training.x)
+def _handwriting(split: DataSplit) -> Handwriting:
+    return Handwriting.of(split_rows(split).training.x)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +91,7 @@ class Contest:
 
     @property
     def classes(self) -> tuple[str, ...]:
-        return self.rivals.problem.dataset.classes
+        return self.rivals.split.dataset.classes
 
     @property
     def sample_note(self) -> str:
@@ -103,7 +103,7 @@ class Contest:
         return [(predicted != self.actual[:, None]).mean(axis=0) for predicted in self.predicted]
 
     def ref(self, image: int) -> RowRef:
-        return RowRef(int(self.row_numbers[image]), self.rivals.problem.dataset.test is not None)
+        return RowRef(int(self.row_numbers[image]), self.rivals.split.dataset.test is not None)
 
     def index_of(self, ref: RowRef) -> int | None:
         found = np.flatnonzero(self.row_numbers == ref.number).tolist()
@@ -163,7 +163,7 @@ def reach_for(k: int) -> int:
 
 def contest(rivals: Rivals, reach: int, score_all: bool) -> Steps[Contest]:
     """Predict the test images at every k of the curve, and at k = `reach`."""
-    problem, parts = rivals.problem, parts_of(rivals.problem)
+    split, parts = rivals.split, split_rows(rivals.split)
     training, test = parts.training, parts.test
     require_rows(reach, len(training))
     if not len(test):
@@ -171,15 +171,17 @@ def contest(rivals: Rivals, reach: int, score_all: bool) -> Steps[Contest]:
     ks = np.unique(np.minimum([*range(1, CURVE_LIMIT + 1), reach], len(training)))
     # Of the searches that a whole error curve needs, only the test rows' are run.
     effort = len(test) / (2 * len(training) + len(test))
-    scored = Scoring(problem, rivals.model(Metric.TANGENT), Score.ERROR, score_all).rows(int(ks[-1]), effort)
-    given = problem.dataset.test is not None
-    numbers = (
-        scored.test_index + 1 if given else problem.dataset.row_numbers[parts.held_rows][scored.test_index]
+    scored = ValidationSetup(split, rivals.model(Metric.TANGENT), Score.ERROR, score_all).rows(
+        int(ks[-1]), effort
     )
-    found = Contest(rivals, _handwriting(problem), scored.test.x, scored.test.y, numbers, len(test), ks)
+    given = split.dataset.test is not None
+    numbers = (
+        scored.test_index + 1 if given else split.dataset.row_numbers[parts.held_rows][scored.test_index]
+    )
+    found = Contest(rivals, _handwriting(split), scored.test.x, scored.test.y, numbers, len(test), ks)
     for metric, (start, share) in zip(METRICS, ((0.0, 0.15), (0.15, 0.85)), strict=True):
         yield Progress(start, found if found.predicted else None)
-        knn, done = fitted(problem, rivals.model(metric)), 0
+        knn, done = fitted(split, rivals.model(metric)), 0
         predicted = np.empty((len(numbers), len(ks)), knn.targets.dtype)
         for rows, block in knn.over_k(found.x, ks):
             predicted[rows], done = block, done + len(rows)
@@ -232,7 +234,7 @@ class Reading:
 
 def read_row(rivals: Rivals, k: int, ref: RowRef) -> Steps[Reading]:
     """A training row is predicted from the others."""
-    row = Setting(rivals.problem, rivals.voting, (), False, None).row(ref)
+    row = CanvasSpec(rivals.split, rivals.voting, (), False, None).row(ref)
     if row is None:
         raise InputError(f"Row {ref.number:,} is no longer in the data.")
     image, actual, trained = row
@@ -241,19 +243,19 @@ def read_row(rivals: Rivals, k: int, ref: RowRef) -> Steps[Reading]:
 
 
 def read_drawing(rivals: Rivals, k: int, strokes: tuple[Stroke, ...]) -> Steps[Reading]:
-    require_rows(k, len(parts_of(rivals.problem).training))
-    return (yield from _read(rivals, k, "Your drawing", _handwriting(rivals.problem).write(strokes)))
+    require_rows(k, len(split_rows(rivals.split).training))
+    return (yield from _read(rivals, k, "Your drawing", _handwriting(rivals.split).write(strokes)))
 
 
 def _read(
     rivals: Rivals, k: int, name: str, image: Array, actual: int | None = None, leave_out: int | None = None
 ) -> Steps[Reading]:
-    problem, parts = rivals.problem, parts_of(rivals.problem)
-    training, handwriting = parts.training, _handwriting(problem)
+    split, parts = rivals.split, split_rows(rivals.split)
+    training, handwriting = parts.training, _handwriting(split)
     lineups = []
     for done, metric in enumerate(METRICS):
         yield Progress(done / len(METRICS))
-        knn = fitted(problem, rivals.model(metric))
+        knn = fitted(split, rivals.model(metric))
         why = explain(knn, image, k, leave_out)
         most = min(LISTED, len(training) - (leave_out is not None))
         listed = why if k >= most else explain(knn, image, most, leave_out)
@@ -266,7 +268,7 @@ def _read(
                 int(np.count_nonzero(why.weight)),
                 handwriting.shades(training.x[rows]),
                 training.y[rows],
-                problem.dataset.row_numbers[parts.training_rows[rows]],
+                split.dataset.row_numbers[parts.training_rows[rows]],
                 listed.distance[:LISTED],
                 np.bincount(why.rows, why.weight, len(training))[rows],
             )

@@ -25,7 +25,7 @@ def footprint(value: object) -> Footprint:
         elif isinstance(part, Dataset):
             if part not in _of_datasets:
                 _of_datasets[part] = footprint(
-                    (part.x, part.y, part.row_numbers, part.extra_values, part.tickets, part.test)
+                    (part.x, part.y, part.row_numbers, part.extra_values, part.fold_keys, part.test)
                 )
             found |= _of_datasets[part]
         elif isinstance(part, tuple):

@@ -6,9 +6,9 @@ from dataclasses import replace
 from knnstudio.data.generators import default_recipe, generate
 from knnstudio.data.recipe import Recipe
 from knnstudio.data.tables.wording import counted
-from knnstudio.engine.splits import SUBSAMPLE_PARTS, Scheme
-from knnstudio.study.advice import Advice
-from knnstudio.study.problem import Problem
+from knnstudio.engine.validation.splits import SUBSAMPLE_PARTS, Scheme
+from knnstudio.study.analyses.advice import Advice
+from knnstudio.study.data_split import DataSplit
 from knnstudio.study.study import Study
 
 
@@ -51,7 +51,7 @@ def without_folds(study: Study) -> Advice | None:
     def use(text: str, action: str, scheme: Scheme) -> Advice:
         return Advice(text, action, lambda s: s.with_setting("splitting.scheme", scheme))
 
-    splitting, rows = Problem.of(study).splitting, _training_rows(study)
+    splitting, rows = DataSplit.of(study).splitting, _training_rows(study)
     if splitting.scheme is Scheme.NONE:
         return use("Cross-validation is switched off.", f"Use {splitting.folds} folds", Scheme.FOLDS)
     if rows < (parts := _parts(study)):
@@ -74,12 +74,12 @@ def beyond_split(study: Study) -> Advice | None:
 def _training_rows(study: Study) -> int:
     """Without dealing them, which can take long."""
     rows = len(study.dataset)
-    return rows - round(rows * Problem.of(study).splitting.holdout)
+    return rows - round(rows * DataSplit.of(study).splitting.holdout)
 
 
 def _parts(study: Study) -> int:
     parts = {Scheme.FOLDS: study.splitting.folds, Scheme.SUBSAMPLE: SUBSAMPLE_PARTS}
-    return parts.get(Problem.of(study).splitting.scheme, max(1, _training_rows(study)))
+    return parts.get(DataSplit.of(study).splitting.scheme, max(1, _training_rows(study)))
 
 
 def _example(study: Study, text: str) -> Advice:

@@ -5,15 +5,15 @@ from typing import Any
 
 from knnstudio.data.recipe import Recipe
 from knnstudio.data.truths import Surface
-from knnstudio.engine.model import Model
-from knnstudio.engine.steps import Steps
+from knnstudio.engine.params import Params
+from knnstudio.engine.progress import Steps
 from knnstudio.labs import bias, cost, curse, descent, folds, freedom, growth
 from knnstudio.labs.settings import BiasView, CurseView, FoldsView
 from knnstudio.labs.simulation import geometric, largest_k
+from knnstudio.study.analyses.validation_setup import ValidationSetup
+from knnstudio.study.canvas.projection import CanvasSpec
+from knnstudio.study.data_split import DataSplit, split_rows
 from knnstudio.study.lab_folds import one_split, shuffle_luck
-from knnstudio.study.problem import Problem, parts_of
-from knnstudio.study.scoring import Scoring
-from knnstudio.study.stage import Setting
 from knnstudio.study.study import Study
 
 # By the name of the result.
@@ -30,8 +30,8 @@ def bias_requests(study: Study) -> Requests:
 
 
 def freedom_requests(study: Study) -> Requests:
-    problem, reach = Problem.of(study).without_folds(), largest_k(len(study.dataset), study.k)
-    return {"freedom": (_freedom, problem, study.model, reach, study.labs.freedom.sets, study.labs.seed)}
+    split, reach = DataSplit.of(study).without_folds(), largest_k(len(study.dataset), study.k)
+    return {"freedom": (_freedom, split, study.model, reach, study.labs.freedom.sets, study.labs.seed)}
 
 
 def growth_requests(study: Study) -> Requests:
@@ -40,11 +40,11 @@ def growth_requests(study: Study) -> Requests:
 
 
 def folds_requests(study: Study) -> Requests:
-    problem, own = Problem.of(study), study.labs.folds
+    split, own = DataSplit.of(study), study.labs.folds
     if own.view is FoldsView.SPLITS:
-        return {"split": (one_split, problem, Setting.of(study), study.k, own.split)}
-    problem = replace(problem, splitting=folds.compared(problem.splitting))
-    return {"luck": (shuffle_luck, problem, study.model, Scoring.of(study).score, own.shuffles)}
+        return {"split": (one_split, split, CanvasSpec.of(study), study.k, own.split)}
+    split = replace(split, splitting=folds.compared(split.splitting))
+    return {"luck": (shuffle_luck, split, study.model, ValidationSetup.of(study).score, own.shuffles)}
 
 
 def curse_requests(study: Study) -> Requests:
@@ -78,7 +78,7 @@ def _recipe(study: Study) -> Recipe:
     return study.dataset.recipe
 
 
-def _freedom(problem: Problem, model: Model, reach: int, sets: int, seed: int) -> Steps[freedom.Freedom]:
-    training, truth = parts_of(problem).training, problem.truth
+def _freedom(split: DataSplit, model: Params, reach: int, sets: int, seed: int) -> Steps[freedom.Freedom]:
+    training, truth = split_rows(split).training, split.truth
     surface = truth if isinstance(truth, Surface) else None
     return freedom.degrees_of_freedom(training, surface, model, min(reach, len(training)), sets, seed)

@@ -8,10 +8,10 @@ import numpy as np
 
 from knnstudio.data.dataset import Dataset
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.model import Choice, Metric, Model, Scaling
-from knnstudio.engine.splits import Scheme, Splitting
-from knnstudio.engine.tangent import square_side
-from knnstudio.engine.validation import Score
+from knnstudio.engine.metrics.tangent import square_side
+from knnstudio.engine.params import Choice, Metric, Params, Scaling
+from knnstudio.engine.validation.cross_validation import Score
+from knnstudio.engine.validation.splits import Scheme, Splitting
 from knnstudio.study.labs import Labs
 
 TABLE_HOLDOUT = 0.25
@@ -43,7 +43,7 @@ class MapOf(Choice):
 
 
 @dataclass(frozen=True)
-class Canvas:
+class CanvasSettings:
     """`axes` are one or two of the dataset's features; none means the first two principal components."""
 
     axes: tuple[int, ...] = ()
@@ -54,7 +54,7 @@ class Canvas:
 @dataclass(frozen=True)
 class Pin:
     k: int
-    model: Model = field(default_factory=Model)
+    model: Params = field(default_factory=Params)
 
     def __post_init__(self) -> None:
         if self.k < 1:
@@ -87,15 +87,15 @@ class Study:
     dataset: Dataset
     features: tuple[int, ...]
     k: int = 15
-    model: Model = field(default_factory=Model)
+    model: Params = field(default_factory=Params)
     splitting: Splitting = field(default_factory=Splitting)
     score: Score = Score.ERROR
     k_limit: int | None = None
     score_all: bool = False
-    canvas: Canvas = field(default_factory=Canvas)
+    canvas: CanvasSettings = field(default_factory=CanvasSettings)
     by_freedom: bool = False
     images: bool = False
-    picked: Model | None = None
+    picked: Params | None = None
     lesson: str | None = None
     pins: tuple[Pin, ...] = ()
     labs: Labs = field(default_factory=Labs)
@@ -105,7 +105,7 @@ class Study:
         """A study with the defaults that suit this dataset."""
         features = tuple(range(len(dataset.features))) if features is None else features
         images = dataset.is_table and looks_like_images(dataset, features)
-        model = Model(
+        model = Params(
             metric=Metric.HAMMING if dataset.categorical[list(features)].all() else Metric.EUCLIDEAN,
             scaling=Scaling.STANDARD if dataset.is_table and not images else Scaling.NONE,
         )
@@ -118,7 +118,7 @@ class Study:
             k=starting_k(dataset),
             model=model,
             splitting=default_splitting(dataset),
-            canvas=Canvas(default_axes(dataset, features), overlays=frozenset(overlays)),
+            canvas=CanvasSettings(default_axes(dataset, features), overlays=frozenset(overlays)),
             images=images,
         )
 

@@ -7,12 +7,12 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
-from knnstudio.engine.model import Model, Scaling
+from knnstudio.engine.params import Params, Scaling
+from knnstudio.engine.progress import drain
 from knnstudio.engine.sample import Sample
-from knnstudio.engine.splits import Splitter, Splitting
-from knnstudio.engine.steps import drain
-from knnstudio.engine.tickets import Tickets
-from knnstudio.engine.validation import Score, cross_validate, knn_predictor
+from knnstudio.engine.validation.cross_validation import Score, cross_validate, knn_predictor
+from knnstudio.engine.validation.fold_keys import FoldKeys
+from knnstudio.engine.validation.splits import Splitter, Splitting
 from tests.benchmarks.maps import mixture
 from tests.benchmarks.timing import PUBLIC_DATA, Case, best_of
 
@@ -20,10 +20,10 @@ KS = np.arange(1, 101)
 
 
 def folds_of(sample):
-    return Splitter(Tickets.issue(sample.x, sample.y, len(sample.classes)), Splitting()).folds()
+    return Splitter(FoldKeys.issue(sample.x, sample.y, len(sample.classes)), Splitting()).folds()
 
 
-def our_curve(sample, model=Model()):  # noqa: B008
+def our_curve(sample, model=Params()):  # noqa: B008
     return drain(cross_validate(knn_predictor(model, KS), sample, folds_of(sample), Score.ERROR))
 
 
@@ -32,7 +32,7 @@ def against_grid_search(name, sample, faster, scaling=Scaling.NONE):
     if scaling is Scaling.STANDARD:
         knn, key = Pipeline([("scale", StandardScaler()), ("knn", knn)]), "knn__n_neighbors"
     search = GridSearchCV(knn, {key: KS}, cv=PredefinedSplit(folds_of(sample).of_row[0]), refit=False)
-    ours = best_of(lambda: our_curve(sample, Model(scaling=scaling)), 9)
+    ours = best_of(lambda: our_curve(sample, Params(scaling=scaling)), 9)
     return Case(
         f"CV curve, {name}", ours, "GridSearchCV", best_of(lambda: search.fit(sample.x, sample.y), 2), faster
     )

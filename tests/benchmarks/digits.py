@@ -7,11 +7,11 @@ import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
 from knnstudio.data.examples import load_example
-from knnstudio.engine.knn import Knn
-from knnstudio.engine.model import Metric, Model, VoteTies
+from knnstudio.engine.estimator import Knn
+from knnstudio.engine.params import Metric, Params, Vote
+from knnstudio.engine.progress import drain
 from knnstudio.engine.sample import Sample
-from knnstudio.engine.steps import drain
-from knnstudio.gui.app import application
+from knnstudio.gui.shell.app import application
 from knnstudio.study.study import Study
 from tests.benchmarks.timing import PUBLIC_DATA, Case, best_of, in_turns, private_settings
 from tests.gui.driver import Driver, wait_until
@@ -38,7 +38,7 @@ def usps():
     queries = test[:, 1:].copy()
     peer = partial(theirs, sample, queries, 1)
     euclidean, tangent = (
-        partial(ours, sample, queries, 1, Model(m)) for m in (Metric.EUCLIDEAN, Metric.TANGENT)
+        partial(ours, sample, queries, 1, Params(m)) for m in (Metric.EUCLIDEAN, Metric.TANGENT)
     )
     assert np.array_equal(euclidean(), peer())
     for name, run, target in (("Euclidean", euclidean, {"faster": 2}), ("tangent", tangent, {"within": 15})):
@@ -53,7 +53,7 @@ def brute_force():
         x, queries = np.split(random.standard_normal((10_000 + count, features)), [10_000])
         sample = Sample.numeric(x, random.integers(2, size=len(x)), ("0", "1"))
         for metric, p in OTHER_DISTANCES:
-            model = Model(metric, p, vote_ties=VoteTies.FIRST)
+            model = Params(metric, p, vote_ties=Vote.FIRST)
             run = partial(ours, sample, queries, 100, model)
             peer = partial(theirs, sample, queries, 100, metric=metric.value, p=p)
             assert np.array_equal(run(), peer())

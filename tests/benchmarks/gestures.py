@@ -9,9 +9,9 @@ import numpy as np
 from PySide6.QtCore import QTimer
 
 from knnstudio.data.dataset import Column, Dataset
-from knnstudio.engine.model import Metric, Model, Weights
-from knnstudio.gui.app import application
-from knnstudio.study.stage import Setting
+from knnstudio.engine.params import Metric, Params, Weighting
+from knnstudio.gui.shell.app import application
+from knnstudio.study.canvas.projection import CanvasSpec
 from knnstudio.study.study import Study
 from tests.benchmarks.large import Pulse
 from tests.benchmarks.timing import Case, private_settings
@@ -24,8 +24,8 @@ ALLOWED = 0.1
 WATCHED_MILLISECONDS = 800
 KINDS = {"2 classes": {}, "20 classes, tied": {"classes": 20, "tied": True}}
 MODELS = {
-    "1 / distance": Model(weights=Weights.DISTANCE),
-    **{metric.label: Model(metric) for metric in Metric if metric not in (Metric.EUCLIDEAN, Metric.TANGENT)},
+    "1 / distance": Params(weights=Weighting.DISTANCE),
+    **{metric.label: Params(metric) for metric in Metric if metric not in (Metric.EUCLIDEAN, Metric.TANGENT)},
 }
 
 
@@ -40,7 +40,7 @@ def gestures(app):
     document = app.document
 
     def zoom():
-        left, right, bottom, top = np.array(document.outlook.window) * 0.8
+        left, right, bottom, top = np.array(document.view_state.window) * 0.8
         app.canvas.look_at(left, right, bottom, top)
 
     yield "k moved", lambda: document.set("k", app.study.k + 1, "")
@@ -59,7 +59,7 @@ class Watcher:
 
     def show(self, study):
         self.app.document.edit("Open", lambda _: study)
-        wait_until(lambda: self._paints.painted and self._paints.painted.scene.setting == Setting.of(study))
+        wait_until(lambda: self._paints.painted and self._paints.painted.scene.spec == CanvasSpec.of(study))
         self.watch()
 
     def timed(self, gesture):
@@ -84,13 +84,13 @@ class Watcher:
         return self._painted_map not in (before, None) or self._progress.isVisible()
 
     def watch(self):
-        worker, patience = self.app.studio.worker, QTimer(singleShot=True)
+        worker, patience = self.app.context.worker, QTimer(singleShot=True)
         patience.start(WATCHED_MILLISECONDS)
         wait_until(lambda: not (worker.busy and patience.isActive()))
         wait_until(self._cancelled)
 
     def _cancelled(self):
-        for channel in self.app.studio.worker.channels:
+        for channel in self.app.context.worker.channels:
             channel.interrupt()
         return not self.app.window.tabs.page.busy
 
@@ -107,5 +107,5 @@ def cases():
         for index, what in enumerate(("first answer", "longest stall")):
             worst = max(timings, key=lambda timing: timing[index])
             yield Case(f"{n:,} × {p}, {what} ({worst[2]})", worst[index], "allowance", ALLOWED, within=1)
-    watcher.app.studio.worker.shut_down(60)
+    watcher.app.context.worker.shut_down(60)
     watcher.app.close()

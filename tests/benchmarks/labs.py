@@ -6,9 +6,9 @@ import numpy as np
 from sklearn.neighbors import KNeighborsRegressor
 
 from knnstudio.data.generators import default_recipe, generate, truth_of
-from knnstudio.engine.model import Model
-from knnstudio.engine.steps import drain
-from knnstudio.gui.app import application
+from knnstudio.engine.params import Params
+from knnstudio.engine.progress import drain
+from knnstudio.gui.shell.app import application
 from knnstudio.labs.bias import Experiment, tradeoff, typical_points
 from knnstudio.study.settings import with_settings
 from knnstudio.study.study import Study
@@ -44,7 +44,7 @@ def cases():
 
 
 def _against_a_loop():
-    experiment = Experiment(default_recipe("sine"), Model(), SETS, False, 0)
+    experiment = Experiment(default_recipe("sine"), Params(), SETS, False, 0)
     x = typical_points(truth_of(experiment.recipe), experiment.random(1))
     samples = [sample for sample, _ in experiment.training_sets()]
     fits = np.empty((SETS, LARGEST_K, len(x)))

@@ -10,7 +10,7 @@ import pandas as pd
 
 from knnstudio.data.tables.reading import read_table
 from knnstudio.data.tables.writing import write_csv
-from knnstudio.engine.steps import drain
+from knnstudio.engine.progress import drain
 from tests.benchmarks.timing import Case
 
 ROWS, COLUMNS = 1_000_000, 10

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from knnstudio.engine.model import Model
+from knnstudio.engine.params import Params
 from tests.benchmarks.curves import folds_of, our_curve
 from tests.benchmarks.timing import Case, best_of
 from tests.benchmarks.wide import bare_search, clusters
@@ -14,7 +14,7 @@ from tests.benchmarks.wide import bare_search, clusters
 def searches(sample):
     fold_of = folds_of(sample).of_row[0]
     for fold in np.unique(fold_of):
-        bare_search(sample.x[fold_of != fold], sample.x[fold_of == fold], Model())
+        bare_search(sample.x[fold_of != fold], sample.x[fold_of == fold], Params())
 
 
 def peak_bytes(run):

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.spatial import cKDTree
 from sklearn.neighbors import NearestNeighbors
 
-from knnstudio.engine.model import Metric, Model, Weights
+from knnstudio.engine.params import Metric, Params, Weighting
+from knnstudio.engine.progress import drain
 from knnstudio.engine.sample import Sample
-from knnstudio.engine.steps import drain
-from knnstudio.engine.validation import Score, cross_validate, knn_predictor
-from knnstudio.study.scoring import LEAST_SAMPLE
+from knnstudio.engine.validation.cross_validation import Score, cross_validate, knn_predictor
+from knnstudio.study.analyses.validation_setup import LEAST_SAMPLE
 from tests.benchmarks.curves import KS, folds_of
 from tests.benchmarks.timing import Case, best_of
 
@@ -22,12 +22,12 @@ VARIANTS = {
     "20 classes": {"classes": 20},
     "regression": {"classes": 0},
     "tied": {"tied": True},
-    "1 / distance": {"model": Model(weights=Weights.DISTANCE)},
-    "Manhattan": {"model": Model(Metric.MANHATTAN)},
-    "Chebyshev": {"model": Model(Metric.CHEBYSHEV)},
-    "Minkowski": {"model": Model(Metric.MINKOWSKI)},
-    "Mahalanobis": {"model": Model(Metric.MAHALANOBIS)},
-    "Hamming": {"model": Model(Metric.HAMMING), "tied": True},
+    "1 / distance": {"model": Params(weights=Weighting.DISTANCE)},
+    "Manhattan": {"model": Params(Metric.MANHATTAN)},
+    "Chebyshev": {"model": Params(Metric.CHEBYSHEV)},
+    "Minkowski": {"model": Params(Metric.MINKOWSKI)},
+    "Mahalanobis": {"model": Params(Metric.MAHALANOBIS)},
+    "Hamming": {"model": Params(Metric.HAMMING), "tied": True},
 }
 
 
@@ -51,7 +51,7 @@ def bare_search(training, queries, model):
     return peer.fit(training).kneighbors(queries)
 
 
-def curve_case(n, p, name, model=Model(), **shape):  # noqa: B008
+def curve_case(n, p, name, model=Params(), **shape):  # noqa: B008
     sample = clusters(n, p, **shape)
     folds = folds_of(sample)
     by_tree = p == 2 and model.metric is not Metric.HAMMING

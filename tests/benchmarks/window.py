@@ -13,9 +13,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 from knnstudio.data.generators import default_recipe, generate
-from knnstudio.gui.app import application
-from knnstudio.study.curves import error_curves
-from knnstudio.study.scoring import Scoring
+from knnstudio.gui.shell.app import application
+from knnstudio.study.analyses.curves import error_curves
+from knnstudio.study.analyses.validation_setup import ValidationSetup
 from knnstudio.study.study import Study
 from tests.benchmarks.timing import Case, private_settings
 from tests.gui.driver import LEFT, NO_KEYS, Driver, wait_until
@@ -64,7 +64,7 @@ class PaintWatch(QObject):
             lambda: (
                 (shown := self.painted)
                 and shown.map
-                and (shown.k, shown.scene.setting.problem.dataset) == (app.study.k, app.study.dataset)
+                and (shown.k, shown.scene.spec.split.dataset) == (app.study.k, app.study.dataset)
             ),
             drain=False,
         )
@@ -120,8 +120,8 @@ def cases():
         yield Case(f"{name} to the new map painted, n = 200", seconds, "an idle repaint", idle, within=2.5)
 
     heavy = replace(Study.of(generate(replace(default_recipe("mixture"), n=300_000))), score_all=True)
-    channel = app.studio.worker.channel("")
-    channel.request(error_curves, Scoring.of(heavy))
+    channel = app.context.worker.channel("")
+    channel.request(error_curves, ValidationSetup.of(heavy))
     busy = repaint_seconds(app)
     assert channel.busy
     yield Case("a repaint while the worker is busy", busy, "an idle repaint", idle, within=2.5)

@@ -3,7 +3,7 @@ import pytest
 from sklearn import datasets
 
 from knnstudio.data.examples import EXAMPLES, load_example
-from knnstudio.engine.steps import drain
+from knnstudio.engine.progress import drain
 
 
 @pytest.mark.parametrize("key", ["iris", "wine", "breast_cancer", "digits"])

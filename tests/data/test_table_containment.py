@@ -4,8 +4,8 @@ import threading
 
 import pytest
 
-from knnstudio.data.tables.containment import CrashError, contained
-from knnstudio.engine.steps import Progress
+from knnstudio.data.tables.sandbox import CrashError, contained
+from knnstudio.engine.progress import Progress
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux contains the reader")
 
@@ -17,7 +17,7 @@ def test_an_abort_or_a_passed_cap_is_an_error_here(work):
 
 
 def test_a_deadlock_is_an_error_here(monkeypatch):
-    monkeypatch.setattr("knnstudio.data.tables.containment.PATIENCE", 1)
+    monkeypatch.setattr("knnstudio.data.tables.sandbox.PATIENCE", 1)
     with pytest.raises(CrashError):
         list(contained((Progress(1, threading.Event().wait()) for _ in "1"), memory=10**8, seconds=1))
 

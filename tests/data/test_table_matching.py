@@ -6,7 +6,7 @@ from knnstudio.data.tables.reading import read_table
 from knnstudio.data.tables.roles import Roles, to_dataset
 from knnstudio.data.tables.table import Pasted
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.steps import drain
+from knnstudio.engine.progress import drain
 
 TRAINING = "size,code,kind\n1,01,a\n2,x,b\n3,y,a\n4,x,b\n5,NA,a\n"  # codes: 01, (missing), x, y
 NAN = np.nan

@@ -8,11 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from knnstudio.data.dataset import Kind
-from knnstudio.data.tables import limits, loading, parsing
+from knnstudio.data.tables import limits
+from knnstudio.data.tables.formats import blocks, parsing
 from knnstudio.data.tables.reading import read_table
 from knnstudio.data.tables.table import NO_HEADER, Pasted, ReadOptions
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.steps import drain
+from knnstudio.engine.progress import drain
 
 CLEAN = "size,cost,kind\n1.5,1200.25,café\n-2,30,tea\n,4500,café\n4.25,6,tea\n"
 CLEAN_CELLS = {
@@ -79,7 +80,7 @@ def read_bytes(tmp_path):
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(loading, "CHUNK_BYTES", 64)
+    monkeypatch.setattr(blocks, "CHUNK_BYTES", 64)
     monkeypatch.setattr(parsing, "BLOCK_BYTES_PER_COLUMN", 0)
 
 

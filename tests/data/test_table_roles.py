@@ -13,8 +13,8 @@ from knnstudio.data.tables.roles import Guess, Roles, guess_target, likely_targe
 from knnstudio.data.tables.table import Pasted
 from knnstudio.data.tables.writing import write_csv
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.steps import drain
-from knnstudio.study.rows import data_numbers
+from knnstudio.engine.progress import drain
+from knnstudio.study.analyses.row_table import data_numbers
 
 HEADER = "id,size,colour,grade\n"
 LINES = ["7,1.5,red,10\n", "8,,blue,2\n", "9,3,,10\n", "4,4,red,\n", "5,5,blue,2\n"]

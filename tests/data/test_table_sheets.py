@@ -9,7 +9,7 @@ from knnstudio.data.dataset import Kind
 from knnstudio.data.tables.reading import SheetError, read_table
 from knnstudio.data.tables.table import ReadOptions
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.steps import drain
+from knnstudio.engine.progress import drain
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from knnstudio.data.tables.reading import read_table
 from knnstudio.data.tables.table import Pasted
 from knnstudio.data.tables.writing import write_csv
-from knnstudio.engine.steps import drain
+from knnstudio.engine.progress import drain
 
 
 def written(columns):

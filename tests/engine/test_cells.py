@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from knnstudio.engine.cells import Cells
-from knnstudio.engine.knn import Knn
-from knnstudio.engine.model import Metric
+from knnstudio.engine.estimator import Knn
+from knnstudio.engine.params import Metric
 from knnstudio.engine.sample import Sample
-from knnstudio.engine.search import Method
+from knnstudio.engine.search.exact import Method
+from knnstudio.engine.search.grid import Cells
 from tests.samples import collected, models, seeds
 
 CLOUDS = {

@@ -8,13 +8,13 @@ from scipy.spatial.distance import cdist
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from knnstudio.engine.errors import InputError
+from knnstudio.engine.estimator import Knn
 from knnstudio.engine.explanation import explain
-from knnstudio.engine.knn import Knn
-from knnstudio.engine.model import Metric, Model, Scaling, VoteTies, Weights
+from knnstudio.engine.metrics.fitted import norm
+from knnstudio.engine.params import Metric, Params, Scaling, Vote, Weighting
+from knnstudio.engine.progress import drain
 from knnstudio.engine.sample import Sample
-from knnstudio.engine.search import Method
-from knnstudio.engine.space import norm
-from knnstudio.engine.steps import drain
+from knnstudio.engine.search.exact import Method
 from tests import reference
 from tests.samples import collected, models, random_sample, seeds
 
@@ -73,7 +73,7 @@ def test_probabilities_and_explanations_are_the_shares_of_weight(seed, model):
     assert 3 not in explain(knn, sample.x[3], k, leave_out=3).rows
 
 
-@pytest.mark.parametrize("weights", Weights)
+@pytest.mark.parametrize("weights", Weighting)
 @pytest.mark.parametrize("metric", [m for m in Metric if m not in (Metric.HAMMING, Metric.TANGENT)])
 @pytest.mark.parametrize(("class_count", "p"), [(0, 2), (4, 3), (2, 30)])
 def test_agrees_with_scikit_learn_without_ties(metric, weights, class_count, p):
@@ -88,24 +88,24 @@ def test_agrees_with_scikit_learn_without_ties(metric, weights, class_count, p):
     peer = KNeighborsClassifier if class_count else KNeighborsRegressor
     ks = np.array([1, 4, 25])
     expected = np.column_stack([peer(k, **options).fit(sample.x, sample.y).predict(queries) for k in ks])
-    model = Model(metric, weights=weights, vote_ties=VoteTies.FIRST)
+    model = Params(metric, weights=weights, vote_ties=Vote.FIRST)
     sample = replace(sample, classes=tuple("0123")[:class_count])
     by_method = [collected(Knn(sample, model, method=method).over_k(queries, ks), 200) for method in Method]
     assert by_method[0] == pytest.approx(expected)
     assert by_method[0] == pytest.approx(by_method[1], rel=1e-12)
 
 
-@pytest.mark.parametrize("weights", Weights)
+@pytest.mark.parametrize("weights", Weighting)
 def test_a_unanimous_vote_has_a_probability_of_exactly_one(weights):
     x = np.random.default_rng(0).standard_normal((60, 2))
-    knn = Knn(Sample.numeric(x[:40], np.zeros(40, int), ("a", "b")), Model(weights=weights))
+    knn = Knn(Sample.numeric(x[:40], np.zeros(40, int), ("a", "b")), Params(weights=weights))
     for k in range(1, 41):
         assert (drain(knn.predict(x[40:], k, probabilities=True)).probabilities == [1, 0]).all()
 
 
 def test_rows_tied_for_the_last_places_share_them():
     x = np.array([[0.5, 0], [1, 0], [-1, 0], [0, 1], [0, -1], [5, 5]])
-    why = explain(Knn(Sample.numeric(x, np.arange(6.0)), Model()), np.zeros(2), 3)
+    why = explain(Knn(Sample.numeric(x, np.arange(6.0)), Params()), np.zeros(2), 3)
     assert why.membership.tolist() == [1, 0.5, 0.5, 0.5, 0.5]
     assert why.value == pytest.approx((0 + (1 + 2 + 3 + 4) / 2) / 3)
 
@@ -113,7 +113,7 @@ def test_rows_tied_for_the_last_places_share_them():
 @pytest.mark.parametrize("method", METHODS)
 def test_distances_are_exact_far_from_the_origin(method):
     x = np.vstack([[1e8, 1e8 + 1], np.random.default_rng(0).normal(0, 1e7, (500, 2))])
-    knn = Knn(Sample.numeric(x, x[:, 0]), Model(), method=method)
+    knn = Knn(Sample.numeric(x, x[:, 0]), Params(), method=method)
     assert explain(knn, np.array([1e8 + 1, 1e8]), 1).distance.tolist() == [2**0.5]
 
 
@@ -122,7 +122,7 @@ def test_distances_are_exact_far_from_the_origin(method):
 @pytest.mark.parametrize("huge", [1e15, 1e100])
 def test_one_huge_value_leaves_the_other_rows_tied(method, scaling, huge):
     x = np.append(np.arange(100.0), huge)[:, None]
-    knn = Knn(Sample.numeric(x, np.arange(101.0)), Model(scaling=scaling), method=method)
+    knn = Knn(Sample.numeric(x, np.arange(101.0)), Params(scaling=scaling), method=method)
     assert drain(knn.predict(np.arange(99)[:, None] + 0.5, 1)).value == pytest.approx(np.arange(99) + 0.5)
 
 
@@ -135,7 +135,7 @@ def test_brute_force_keeps_the_neighbours_that_float32_cannot_tell_apart(power, 
     shell = random.standard_normal((300, 30))
     shell *= (1 + 1e-7 * random.permutation(300)[:, None]) / np.linalg.norm(shell, power, 1, keepdims=True)
     x[:300], queries = x[-1] + spread * shell, np.vstack([x[700:], np.full(30, 1e60)])
-    sample, model = Sample.numeric(x[:700], random.standard_normal(700)), Model(Metric.MINKOWSKI, power)
+    sample, model = Sample.numeric(x[:700], random.standard_normal(700)), Params(Metric.MINKOWSKI, power)
     knn, ks = Knn(sample, model, method=Method.BRUTE), np.array([1, 7])
     nearest = [
         [reference.vote(norm(sample.x - query, power), sample.y, (), k, model) for k in ks]
@@ -151,12 +151,12 @@ def test_the_nearest_of_many_columns_is_exact_with_or_without_a_projection(noise
     x += noise * random.standard_normal(x.shape)
     x[-1] = 1e60
     sample, queries = Sample.numeric(x[:2000], random.standard_normal(2000)), x[2000:]
-    knn = Knn(sample, Model())
+    knn = Knn(sample, Params())
     found = drain(knn.predict(queries, 1)).value
     checked = np.arange(9, 1000, 10)
-    expected = [reference.vote(row, sample.y, (), 1, Model()) for row in cdist(queries[checked], sample.x)]
+    expected = [reference.vote(row, sample.y, (), 1, Params()) for row in cdist(queries[checked], sample.x)]
     assert found[checked] == pytest.approx(expected)
-    plain = Knn(sample, Model())
+    plain = Knn(sample, Params())
     assert len(list(plain.search.neighbours(queries[:-1], 1))) and plain.search._projected.pays == projects
 
 
@@ -164,11 +164,11 @@ def test_the_nearest_of_many_columns_is_exact_with_or_without_a_projection(noise
 def test_a_chain_of_near_ties_is_not_one_tie(method):
     x = 1 + 7e-10 * np.arange(40)[:, None]
     sample, ks = Sample.numeric(x, np.arange(40.0) ** 2), np.arange(1, 15)
-    found = collected(Knn(sample, Model(), method=method).over_k(np.zeros((1, 1)), ks), 1)
-    assert found == pytest.approx(reference.predict(sample, np.zeros((1, 1)), ks, Model()))
+    found = collected(Knn(sample, Params(), method=method).over_k(np.zeros((1, 1)), ks), 1)
+    assert found == pytest.approx(reference.predict(sample, np.zeros((1, 1)), ks, Params()))
 
 
-@pytest.mark.parametrize("model", [Model(scaling=Scaling.STANDARD), Model(Metric.MAHALANOBIS)])
+@pytest.mark.parametrize("model", [Params(scaling=Scaling.STANDARD), Params(Metric.MAHALANOBIS)])
 def test_a_constant_column_adds_nothing_and_a_tiny_one_counts(model):
     sample = random_sample(np.random.default_rng(0), 1000, 2, 0)
     padded = Sample.numeric(np.column_stack([sample.x * [1, 1e-12], np.full(1000, 14.62)]), sample.y)
@@ -179,41 +179,41 @@ def test_a_constant_column_adds_nothing_and_a_tiny_one_counts(model):
 def test_refusals_name_their_cause():
     sample = random_sample(np.random.default_rng(0), 5, 2, 2, categorical=1)
     with pytest.raises(InputError, match="k is 6, but there are only 5"):
-        drain(Knn(sample, Model()).predict(sample.x, 6))
+        drain(Knn(sample, Params()).predict(sample.x, 6))
     with pytest.raises(InputError, match="no training points"):
-        Knn(sample.take(slice(0)), Model())
+        Knn(sample.take(slice(0)), Params())
     with pytest.raises(InputError, match="needs numeric features"):
-        Knn(sample, Model(Metric.MAHALANOBIS))
+        Knn(sample, Params(Metric.MAHALANOBIS))
     with pytest.raises(InputError, match="at most 1,024 features"):
-        Knn(Sample.numeric(np.zeros((3, 1025)), np.zeros(3)), Model(Metric.MAHALANOBIS))
+        Knn(Sample.numeric(np.zeros((3, 1025)), np.zeros(3)), Params(Metric.MAHALANOBIS))
     with pytest.raises(InputError, match="at least 1"):
-        Model(p=0.5)
+        Params(p=0.5)
 
 
 @given(seeds, st.sampled_from([0, 3]))
 def test_many_copies_of_few_points_are_searched_as_few(seed, class_count):
     sample = random_sample(np.random.default_rng(seed), 3000, 2, class_count, levels=4)
-    knn, ks = Knn(sample, Model()), np.array([1, 100, 700])
+    knn, ks = Knn(sample, Params()), np.array([1, 100, 700])
     assert len(knn.search.points) == 16 * max(class_count, 1)
     found = collected(knn.over_k(sample.x[:5], ks), 5)
-    assert found == pytest.approx(reference.predict(sample, sample.x[:5], ks, Model()))
+    assert found == pytest.approx(reference.predict(sample, sample.x[:5], ks, Params()))
 
 
-@pytest.mark.parametrize("vote_ties", VoteTies)
+@pytest.mark.parametrize("vote_ties", Vote)
 @pytest.mark.parametrize("class_count", [5, 8])
 def test_many_classes_vote_by_the_rules_at_every_k(vote_ties, class_count):
     sample = random_sample(np.random.default_rng(class_count), 90, 2, class_count)
-    model, ks = Model(vote_ties=vote_ties), np.arange(1, 71)
+    model, ks = Params(vote_ties=vote_ties), np.arange(1, 71)
     found = collected(Knn(sample.take(slice(70)), model).over_k(sample.x[70:], ks), 20)
     assert np.array_equal(found, reference.predict(sample.take(slice(70)), sample.x[70:], ks, model))
 
 
-@pytest.mark.parametrize("weights", Weights)
+@pytest.mark.parametrize("weights", Weighting)
 @pytest.mark.parametrize("class_count", [0, 3])
 def test_hamming_on_measurements_merges_the_rows_that_match_no_query(weights, class_count):
     sample = random_sample(np.random.default_rng(0), 600, 3, class_count, levels=1500)
     sample.x[:40] = sample.x[40:80]
-    model, ks = Model(Metric.HAMMING, weights=weights), np.array([1, 2, 3, 30])
+    model, ks = Params(Metric.HAMMING, weights=weights), np.array([1, 2, 3, 30])
     knn, queries = Knn(sample, model), np.vstack([sample.x[:150], sample.x[:150] + np.array([0, 0, 1e-3])])
     assert knn.space.rarely_matches
     found = collected(knn.over_k(queries, ks), len(queries))
@@ -228,7 +228,7 @@ def test_mahalanobis_on_many_columns_keeps_copies_at_zero_and_near_rows_tied(row
     x = random.integers(2**20, size=(rows, 60)) / 2**10
     step = random.integers(1, 9, size=60) / 2**40
     x[:2] = x[2] + step, x[2] - step
-    sample, model = Sample.numeric(x, random.standard_normal(rows)), Model(Metric.MAHALANOBIS)
+    sample, model = Sample.numeric(x, random.standard_normal(rows)), Params(Metric.MAHALANOBIS)
     why = explain(Knn(sample, model), x[2], 2)
     assert (why.distance[0], why.membership.tolist()) == (0, [1, 0.5, 0.5])
     far = explain(Knn(sample, model), x[5] + 100, 9)

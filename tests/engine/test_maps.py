@@ -5,15 +5,15 @@ import pytest
 from hypothesis import given, settings
 from scipy.spatial import cKDTree
 
-from knnstudio.engine import outlines
+from knnstudio.engine.estimator import Knn
 from knnstudio.engine.explanation import explain
-from knnstudio.engine.knn import Knn
-from knnstudio.engine.maps import prediction_map
-from knnstudio.engine.model import Metric, Model, Scaling, Weights
-from knnstudio.engine.plane import Grid, Plane, folded
+from knnstudio.engine.maps import contours
+from knnstudio.engine.maps.plane import Grid, Plane, folded
+from knnstudio.engine.maps.quadtree import prediction_map
+from knnstudio.engine.maps.step_function import fitted_line
+from knnstudio.engine.params import Metric, Params, Scaling, Weighting
+from knnstudio.engine.progress import drain
 from knnstudio.engine.sample import Sample
-from knnstudio.engine.stairs import fitted_line
-from knnstudio.engine.steps import drain
 from tests import reference
 from tests.samples import models, random_sample, seeds
 
@@ -62,7 +62,7 @@ def test_a_full_size_map_is_exact(n, k):
     random = np.random.default_rng(n)
     x = random.standard_normal((n, 2))
     sample = Sample.numeric(x, 1 * (x[:, 0] + random.standard_normal(n) > np.sin(x[:, 1])), ("a", "b"))
-    assert_map_is_direct(Knn(sample, Model()), k, FLAT, Grid(-3, 3, -3, 3, 512, 512), False)
+    assert_map_is_direct(Knn(sample, Params()), k, FLAT, Grid(-3, 3, -3, 3, 512, 512), False)
 
 
 @settings(max_examples=40)
@@ -92,7 +92,9 @@ def test_a_map_of_a_lattice_is_exact_where_whole_areas_tie(seed, model):
 def test_a_map_is_exact_when_zoomed_in_far_from_the_origin():
     sample = random_sample(np.random.default_rng(0), 80, 2, 2)
     sample = replace(sample, x=1e9 + 1e-4 * sample.x)
-    assert_map_is_direct(Knn(sample, Model()), 3, FLAT, Grid(1e9, 1e9 + 1e-4, 1e9, 1e9 + 1e-4, 96, 96), False)
+    assert_map_is_direct(
+        Knn(sample, Params()), 3, FLAT, Grid(1e9, 1e9 + 1e-4, 1e9, 1e9 + 1e-4, 96, 96), False
+    )
 
 
 @given(seeds)
@@ -100,27 +102,27 @@ def test_the_step_function_is_exact_between_its_jumps(seed):
     random = np.random.default_rng(seed)
     sample, k = random_sample(random, 40, 1, 0, random.choice([None, 15])), int(random.integers(1, 41))
     low, high = sample.x.min() - 0.2, sample.x.max() + 0.2
-    x, y = drain(fitted_line(Knn(sample, Model()), k, LINE, Grid(low, high, 0, 1, 100, 100)))
+    x, y = drain(fitted_line(Knn(sample, Params()), k, LINE, Grid(low, high, 0, 1, 100, 100)))
     asked = random.uniform(low, high, 60)
     assert np.interp(asked, x, y) == pytest.approx(
-        reference.predict(sample, asked[:, None], [k], Model())[:, 0]
+        reference.predict(sample, asked[:, None], [k], Params())[:, 0]
     )
 
 
 def test_a_weighted_line_passes_through_the_points():
     sample = random_sample(np.random.default_rng(0), 30, 1, 0)
-    knn = Knn(sample, Model(weights=Weights.DISTANCE))
+    knn = Knn(sample, Params(weights=Weighting.DISTANCE))
     x, y = drain(fitted_line(knn, 5, LINE, Grid(-4, 4, 0, 1, 100, 100)))
     assert np.interp(sample.x[:, 0], x, y) == pytest.approx(sample.y)
 
 
 @pytest.mark.parametrize(
-    "model", [Model(), Model(Metric.MANHATTAN, scaling=Scaling.STANDARD), Model(Metric.MAHALANOBIS)]
+    "model", [Params(), Params(Metric.MANHATTAN, scaling=Scaling.STANDARD), Params(Metric.MAHALANOBIS)]
 )
 def test_voronoi_borders_are_equally_far_from_two_points(model):
     x = np.random.default_rng(2).standard_normal((30, 2)) @ [[1, 0.4], [0, 0.5]]
     knn, grid = Knn(Sample.numeric(x, x[:, 0]), model), Grid(-2, 2, -2, 2, 300, 300)
-    vertices = drain(outlines.voronoi(knn, FLAT, grid))
+    vertices = drain(contours.voronoi(knn, FLAT, grid))
     vertices = vertices[~np.isnan(vertices[:, 0])][::20]
     nearest = np.sort([reference.distances(x, knn.sample.categorical, v, model) for v in vertices], axis=1)
     assert len(vertices) > 200
@@ -134,7 +136,7 @@ def test_voronoi_borders_are_equally_far_from_two_points(model):
 def test_voronoi_cells_of_few_collinear_and_duplicate_points(points, walls):
     x = np.column_stack([points, np.zeros(len(points))])
     vertices = drain(
-        outlines.voronoi(Knn(Sample.numeric(x, x[:, 0]), Model()), FLAT, Grid(-2, 2, -2, 2, 80, 80))
+        contours.voronoi(Knn(Sample.numeric(x, x[:, 0]), Params()), FLAT, Grid(-2, 2, -2, 2, 80, 80))
     )
     vertices = vertices[~np.isnan(vertices[:, 0])]
     assert np.unique(vertices[:, 0].round(9)).tolist() == walls
@@ -144,10 +146,10 @@ def test_voronoi_cells_of_few_collinear_and_duplicate_points(points, walls):
 @pytest.mark.parametrize("metric", [m for m in Metric if m not in (Metric.HAMMING, Metric.TANGENT)])
 def test_the_neighbourhoods_outline_is_at_the_kth_distance(metric):
     sample = random_sample(np.random.default_rng(0), 50, 2, 0)
-    model = Model(metric, scaling=Scaling.MINMAX)
+    model = Params(metric, scaling=Scaling.MINMAX)
     knn, place = Knn(sample, model), np.array([0.2, -0.1])
     radius = explain(knn, place, 7).distance[-1]
-    outline = outlines.neighbourhood(knn.space, FLAT, place, radius)
+    outline = contours.neighbourhood(knn.space, FLAT, place, radius)
     assert radius == pytest.approx(
         np.sort(reference.distances(sample.x, sample.categorical, place, model))[6]
     )
@@ -156,8 +158,8 @@ def test_the_neighbourhoods_outline_is_at_the_kth_distance(metric):
 
 def test_the_trees_splits_leave_no_crowded_cell():
     sample = random_sample(np.random.default_rng(0), 200, 2, 0)
-    knn = Knn(replace(sample, x=sample.x * [1, 500] + 7), Model(scaling=Scaling.STANDARD))
-    cuts = outlines.tree_splits(knn, FLAT, Grid(0, 14, -3000, 3000, 9, 9)).reshape(-1, 3, 2)
+    knn = Knn(replace(sample, x=sample.x * [1, 500] + 7), Params(scaling=Scaling.STANDARD))
+    cuts = contours.tree_splits(knn, FLAT, Grid(0, 14, -3000, 3000, 9, 9)).reshape(-1, 3, 2)
     assert len(cuts) >= 200 // 16
     assert np.isclose(cuts[:, 0], cuts[:, 1]).sum(axis=1).tolist() == [1] * len(cuts)
     # The first cut halves the widest side of the points' box, in scaled units.
@@ -167,20 +169,20 @@ def test_the_trees_splits_leave_no_crowded_cell():
 
 def test_chaining_keeps_every_segment_of_a_border():
     labels = np.random.default_rng(0).integers(3, size=(6, 6)).repeat(5, axis=0).repeat(5, axis=1)
-    loose = outlines.borders(labels, Grid(0, 1, 0, 1, 30, 30))
+    loose = contours.borders(labels, Grid(0, 1, 0, 1, 30, 30))
 
     def segments(vertices):
         pairs = np.stack([vertices[:-1], vertices[1:]], axis=1)
         return sorted(sorted(pair) for pair in pairs[~np.isnan(pairs).any(axis=(1, 2))].tolist())
 
-    joined = outlines.chained(loose)
+    joined = contours.chained(loose)
     assert segments(joined) == segments(loose)
     assert np.isnan(joined).sum() < np.isnan(loose).sum() / 5
 
 
 def test_smooth_boundaries_are_drawn_once_between_three_classes():
     grid, centres = Grid(-2, 2, -2, 2, 100, 100), np.array([[0, 1], [1, -1], [-1, -1.0]])
-    vertices = outlines.decision_boundary(-((grid.centres()[:, None] - centres) ** 2).sum(axis=2), grid)
+    vertices = contours.decision_boundary(-((grid.centres()[:, None] - centres) ** 2).sum(axis=2), grid)
     steps = np.linalg.norm(np.diff(vertices, axis=0), axis=1)
     nearest = cKDTree(centres).query(vertices[~np.isnan(vertices[:, 0])], 2)[0]
     assert np.abs(nearest[:, 0] - nearest[:, 1]).max() < 0.05

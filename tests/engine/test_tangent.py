@@ -6,26 +6,26 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import ndimage
 
-from knnstudio.engine import tangent_search
 from knnstudio.engine.errors import InputError
+from knnstudio.engine.estimator import Knn, query_seconds
 from knnstudio.engine.explanation import explain
-from knnstudio.engine.knn import Knn, query_seconds
-from knnstudio.engine.maps import prediction_map
-from knnstudio.engine.model import Metric, Model, Scaling, VoteTies, Weights
-from knnstudio.engine.plane import Grid, Plane, folded
+from knnstudio.engine.maps.plane import Grid, Plane, folded
+from knnstudio.engine.maps.quadtree import prediction_map
+from knnstudio.engine.params import Metric, Params, Scaling, Vote, Weighting
+from knnstudio.engine.progress import drain
 from knnstudio.engine.sample import Sample
-from knnstudio.engine.search import Method
-from knnstudio.engine.steps import drain
+from knnstudio.engine.search import tangent
+from knnstudio.engine.search.exact import Method
 from tests import reference
 from tests.samples import collected, random_sample, seeds
 
-TANGENT = Model(Metric.TANGENT)
+TANGENT = Params(Metric.TANGENT)
 models = st.builds(
-    Model,
+    Params,
     st.just(Metric.TANGENT),
     scaling=st.sampled_from(Scaling),
-    weights=st.sampled_from(Weights),
-    vote_ties=st.sampled_from(VoteTies),
+    weights=st.sampled_from(Weighting),
+    vote_ties=st.sampled_from(Vote),
 )
 
 
@@ -53,7 +53,7 @@ def test_every_k_follows_the_rules_in_any_row_order(seed, model, shortlist):
     random = np.random.default_rng(seed)
     sample, queries, ks = awkward(random, random.choice([0, 0.05]))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(tangent_search, "SHORTLIST", shortlist)
+        patch.setattr(tangent, "SHORTLIST", shortlist)
         expected = reference.predict(sample, queries, ks, model)
         for method in (None, *Method):
             knn = Knn(sample.take(random.permutation(len(sample))), model, method=method)
@@ -68,7 +68,7 @@ def test_leaving_a_row_out_equals_a_fit_without_it(seed, model, shortlist):
     sample, _, ks = awkward(np.random.default_rng(seed))
     rows = np.arange(len(sample))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(tangent_search, "SHORTLIST", shortlist)
+        patch.setattr(tangent, "SHORTLIST", shortlist)
         left_out = collected(Knn(sample, model).left_out(rows, ks), len(rows))
         for row in rows:
             apart = collected(Knn(sample.take(rows != row), model).over_k(sample.x[[row]], ks), 1)
@@ -124,17 +124,17 @@ def stroke(matrix=((1, 0), (0, 1)), shift=(0, 0), width=1.6):
 )
 def test_each_small_transformation_is_mostly_forgiven(change):
     changed = stroke(**change)[None]
-    assert distances_from(stroke(), changed) < 0.3 * distances_from(stroke(), changed, Model())
+    assert distances_from(stroke(), changed) < 0.3 * distances_from(stroke(), changed, Params())
 
 
 def test_another_shape_is_not_forgiven():
     other = stroke(matrix=((-1, 0), (0, 1)))[None]
-    assert distances_from(stroke(), other) > 0.6 * distances_from(stroke(), other, Model())
+    assert distances_from(stroke(), other) > 0.6 * distances_from(stroke(), other, Params())
 
 
 def test_a_copy_is_at_distance_zero_and_no_feature_has_a_share():
     sample = random_sample(np.random.default_rng(0), 300, 64, 2)
-    why = explain(Knn(sample, replace(TANGENT, weights=Weights.DISTANCE)), sample.x[7].copy(), 4)
+    why = explain(Knn(sample, replace(TANGENT, weights=Weighting.DISTANCE)), sample.x[7].copy(), 4)
     assert (why.rows[0], why.distance[0], why.weight[0], why.feature_shares) == (7, 0, 1, None)
 
 
@@ -157,4 +157,4 @@ def test_no_shortcut_of_the_maps_is_taken():
 
 def test_its_estimated_cost_is_higher():
     sample = random_sample(np.random.default_rng(0), 5000, 256, 2)
-    assert query_seconds(sample, TANGENT, 1) > 5 * query_seconds(sample, Model(), 1)
+    assert query_seconds(sample, TANGENT, 1) > 5 * query_seconds(sample, Params(), 1)

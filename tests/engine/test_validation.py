@@ -11,12 +11,10 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 
-from knnstudio.engine.linear import Linear
-from knnstudio.engine.model import Model, Scaling, VoteTies
-from knnstudio.engine.splits import Folds, Scheme, Splitter, Splitting
-from knnstudio.engine.steps import drain
-from knnstudio.engine.tickets import Tickets
-from knnstudio.engine.validation import (
+from knnstudio.engine.params import Params, Scaling, Vote
+from knnstudio.engine.progress import drain
+from knnstudio.engine.validation.baselines import Linear
+from knnstudio.engine.validation.cross_validation import (
     CONSTANT,
     LINEAR,
     Estimate,
@@ -25,13 +23,15 @@ from knnstudio.engine.validation import (
     cross_validate,
     knn_predictor,
 )
+from knnstudio.engine.validation.fold_keys import FoldKeys
+from knnstudio.engine.validation.splits import Folds, Scheme, Splitter, Splitting
 from tests.samples import random_sample
 
 MSE = "neg_mean_squared_error"
 
 
 def folds_of(sample, **options):
-    return Splitter(Tickets.issue(sample.x, sample.y, len(sample.classes)), Splitting(**options)).folds()
+    return Splitter(FoldKeys.issue(sample.x, sample.y, len(sample.classes)), Splitting(**options)).folds()
 
 
 def fold_errors(estimator, sample, fold_of, scoring=MSE):
@@ -50,7 +50,7 @@ def test_scaling_and_imputing_in_each_fold_equal_a_pipeline(scaling, scaler, cla
     sample = random_sample(np.random.default_rng(3), 143, 6, class_count, missing=0.08)
     sample = replace(sample, x=np.exp(sample.x) * 10.0 ** np.arange(6), classes=tuple("012")[:class_count])
     folds, ks = folds_of(sample, folds=5, repeats=2), np.array([1, 4, 11])
-    model = Model(scaling=scaling, vote_ties=VoteTies.FIRST)
+    model = Params(scaling=scaling, vote_ties=Vote.FIRST)
     ours = drain(cross_validate(knn_predictor(model, ks), sample, folds, score))
     for column, k in enumerate(ks):
         knn = (KNeighborsClassifier if class_count else KNeighborsRegressor)(k)
@@ -70,7 +70,7 @@ def test_the_majority_has_a_balanced_error_of_a_half_however_rare_the_other_clas
 def test_subsampling_shows_the_standard_deviation():
     sample = random_sample(np.random.default_rng(0), 80, 2, 0)
     folds = folds_of(sample, scheme=Scheme.SUBSAMPLE, draws=7)
-    ours = drain(cross_validate(knn_predictor(Model(), np.array([5])), sample, folds, Score.ERROR))
+    ours = drain(cross_validate(knn_predictor(Params(), np.array([5])), sample, folds, Score.ERROR))
     errors = np.array([fold_errors(KNeighborsRegressor(5), sample, fold_of) for fold_of in folds.of_row])
     assert (folds.of_row == 0).sum(axis=1).tolist() == [20] * 7
     assert (ours.error[0], ours.band[0]) == pytest.approx((errors.mean(), errors.std(ddof=1)))
@@ -79,7 +79,7 @@ def test_subsampling_shows_the_standard_deviation():
 @pytest.mark.parametrize(
     ("predictor", "peer"),
     [
-        (knn_predictor(Model(), np.array([4])), KNeighborsRegressor(4)),
+        (knn_predictor(Params(), np.array([4])), KNeighborsRegressor(4)),
         (LINEAR, LinearRegression()),
         (CONSTANT, DummyRegressor()),
     ],

@@ -5,12 +5,12 @@ import gzip
 from dataclasses import replace
 
 from knnstudio.data.generators import GENERATORS, default_recipe, generate
-from knnstudio.engine.model import Model
-from knnstudio.engine.steps import drain
-from knnstudio.study.file.writing import save_study
-from knnstudio.study.outlook import Outlook
-from knnstudio.study.stage import RowRef
+from knnstudio.engine.params import Params
+from knnstudio.engine.progress import drain
+from knnstudio.study.canvas.projection import RowRef
+from knnstudio.study.files.writing import save_study
 from knnstudio.study.study import Pin, Study
+from knnstudio.study.view_state import ViewState
 from tests.data.workbooks import WRITERS
 from tests.fuzz.archives import unzipped, zipped
 from tests.tables import patients, study_of, written
@@ -36,10 +36,10 @@ def write_originals(folder):
     for generator in GENERATORS:
         dataset = generate(replace(default_recipe(generator), n=24))
         dataset = dataset.with_points(dataset.x[:2] / 3, dataset.y[:1].repeat(2))
-        studies.append(replace(Study.of(dataset), k=3, pins=(Pin(3),), picked=Model()))
-    outlook = Outlook("explore", (0.0, 1.0, -5.0, 5.0), RowRef(4), (0.5, 0.5), strokes=(((0.1, 0.2),),))
+        studies.append(replace(Study.of(dataset), k=3, pins=(Pin(3),), picked=Params()))
+    view_state = ViewState("explore", (0.0, 1.0, -5.0, 5.0), RowRef(4), (0.5, 0.5), strokes=(((0.1, 0.2),),))
     for at, study in enumerate(studies):
-        drain(save_study(folder / f"{at:02}.knnstudy", study, outlook))
+        drain(save_study(folder / f"{at:02}.knnstudy", study, view_state))
 
     paths = sorted(folder.iterdir())
     for path in paths:

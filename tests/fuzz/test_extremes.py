@@ -9,8 +9,8 @@ import pytest
 from knnstudio.data.tables import limits
 from knnstudio.data.tables.reading import read_table
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.steps import drain
-from knnstudio.study.file.reading import load_study
+from knnstudio.engine.progress import drain
+from knnstudio.study.files.reading import load_study
 from tests.data.workbooks import save_ods, save_xls, save_xlsx
 from tests.fuzz.archives import unzipped, zipped
 from tests.fuzz.capped import CAN_CAP, run_capped

@@ -6,10 +6,10 @@ from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
-from knnstudio.gui.app import first_study
 from knnstudio.gui.appearance import Mode
-from knnstudio.gui.studio import Studio
-from knnstudio.gui.window import MainWindow
+from knnstudio.gui.context import AppContext
+from knnstudio.gui.shell.app import first_study
+from knnstudio.gui.shell.window import MainWindow
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 NO_KEYS = Qt.KeyboardModifier.NoModifier
@@ -34,9 +34,9 @@ def wait_until(condition, drain=True):
 
 class Driver:
     def __init__(self, study=None):
-        self.studio = Studio.fresh(study or first_study(), Mode.LIGHT)
-        self.document = self.studio.document
-        self.window = MainWindow(self.studio)
+        self.context = AppContext.fresh(study or first_study(), Mode.LIGHT)
+        self.document = self.context.document
+        self.window = MainWindow(self.context)
         self.window.resize(1280, 720)
         self.window.show()
         self.activate()
@@ -53,7 +53,7 @@ class Driver:
 
     def settle(self):
         wait_until(
-            lambda: not (self.studio.worker.busy or self.window.errands.busy or self.window.tabs.page.busy)
+            lambda: not (self.context.worker.busy or self.window.workflows.busy or self.window.tabs.page.busy)
         )
 
     def show(self, study):

@@ -3,12 +3,13 @@
 import numpy as np
 
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.steps import drain
-from knnstudio.study import problem, scene, stage
-from knnstudio.study.curves import error_curves
-from knnstudio.study.overlays import LINE_OVERLAYS, overlay_request
-from knnstudio.study.picture import canvas_picture
-from knnstudio.study.scoring import Scoring
+from knnstudio.engine.progress import drain
+from knnstudio.study import data_split
+from knnstudio.study.analyses.curves import error_curves
+from knnstudio.study.analyses.validation_setup import ValidationSetup
+from knnstudio.study.canvas import projection, scene
+from knnstudio.study.canvas.overlays import LINE_OVERLAYS, overlay_request
+from knnstudio.study.canvas.picture import canvas_picture
 from knnstudio.study.study import Overlay
 
 
@@ -27,12 +28,12 @@ def assert_same_numbers(shown, fresh):
 
 
 def assert_views_are_fresh(app):
-    for cached in (problem._parts, problem._fitted, stage.stage_of, scene.scene_of):
+    for cached in (data_split._parts, data_split._fitted, projection.projection_of, scene.scene_of):
         cached.cache_clear()
-    study, outlook, grid = app.study, app.document.outlook, app.canvas.plot.grid()
-    setting, shown = stage.Setting.of(study, outlook.row), app.canvas.picture
-    fresh = drain(canvas_picture(setting, study.k, grid, study.shows(Overlay.SHADING)))
-    assert (shown.k, shown.problem, shown.scene.setting) == (study.k, fresh.problem, setting)
+    study, view_state, grid = app.study, app.document.view_state, app.canvas.plot.grid()
+    spec, shown = projection.CanvasSpec.of(study, view_state.row), app.canvas.picture
+    fresh = drain(canvas_picture(spec, study.k, grid, study.shows(Overlay.SHADING)))
+    assert (shown.k, shown.problem, shown.scene.spec) == (study.k, fresh.problem, spec)
     np.testing.assert_array_equal(shown.scene.training.place, fresh.scene.training.place)
     if fresh.map:
         assert shown.map.grid == fresh.map.grid
@@ -40,12 +41,12 @@ def assert_views_are_fresh(app):
         np.testing.assert_array_equal(shown.map.confidence, fresh.map.confidence)
     np.testing.assert_array_equal(shown.line, fresh.line)
     for overlay in LINE_OVERLAYS:
-        analysis, *arguments = overlay_request(overlay, study, setting, grid)
+        analysis, *arguments = overlay_request(overlay, study, spec, grid)
         lines = outcome(analysis(*arguments))[0] if study.shows(overlay) else None
         assert (overlay in app.canvas.lines) == (lines is not None), overlay
         if lines:
             np.testing.assert_array_equal(app.canvas.lines[overlay].vertices, lines.vertices)
-    curves, reason = outcome(error_curves(Scoring.of(study), study.k_limit))
+    curves, reason = outcome(error_curves(ValidationSetup.of(study), study.k_limit))
     assert app.errors.plot.problem == reason
     if curves:
         assert_same_numbers(app.errors.curves.numbers(), curves.numbers())

@@ -3,7 +3,7 @@
 import pytest
 
 from knnstudio.gui.views.pages import PAGES
-from knnstudio.study.stage import RowRef
+from knnstudio.study.canvas.projection import RowRef
 from knnstudio.study.study import Overlay
 from tests.awkward import AWKWARD
 from tests.gui.fresh import assert_views_are_fresh

@@ -7,9 +7,9 @@ from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolButton
 
-from knnstudio.engine.model import Metric
-from knnstudio.gui.views.canvas_tools import Tool
-from knnstudio.study.stage import RowRef
+from knnstudio.engine.params import Metric
+from knnstudio.gui.views.canvas.tools import Tool
+from knnstudio.study.canvas.projection import RowRef
 from knnstudio.study.study import Overlay
 from tests import reference
 from tests.gui.driver import RIGHT
@@ -33,8 +33,8 @@ def test_it_opens_on_a_finished_picture_at_the_screens_resolution(app):
 
 
 def test_the_screen_shows_the_class_that_the_rules_give(app):
-    screen, theme = app.canvas.plot.viewport().grab().toImage(), app.studio.appearance.theme
-    sample = app.canvas.picture.scene.setting.problem.sample(app.study.dataset.x, app.study.dataset.y)
+    screen, theme = app.canvas.plot.viewport().grab().toImage(), app.context.appearance.theme
+    sample = app.canvas.picture.scene.spec.split.sample(app.study.dataset.x, app.study.dataset.y)
     tints = [theme.tint(theme.class_colour(c), 0.2).rgb() for c in range(2)]
     places = app.canvas.plot.grid().coarser(25).centres()
     colours = np.array([QColor(screen.pixel(app.pixel(place))).rgb() for place in places])
@@ -117,7 +117,7 @@ def tab_to_canvas(app):
 def test_tab_reaches_the_canvas_and_shows_it_with_a_frame_and_a_probe(app):
     def framed():
         edge = app.canvas.plot.viewport().grab().toImage().pixelColor(50, 0)
-        return edge == QColor(app.studio.appearance.theme.accent)
+        return edge == QColor(app.context.appearance.theme.accent)
 
     assert not framed()
     tab_to_canvas(app)
@@ -175,7 +175,7 @@ def test_inspect_pins_a_row_and_adds_nothing(app):
     app.key("I")
     app.click(place_of(app, row))
     inspector = app.window.inspector
-    assert (len(app.study.dataset), app.document.outlook.pinned) == (200, RowRef(row + 1))
+    assert (len(app.study.dataset), app.document.view_state.pinned) == (200, RowRef(row + 1))
     assert inspector.probe.row_numbers[0] == row + 1
     QTest.keyClick(inspector.leave_out, Qt.Key.Key_Space)
     app.settle()

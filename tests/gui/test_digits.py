@@ -9,12 +9,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from knnstudio.data.dataset import Rows
-from knnstudio.engine.model import Metric, Weights
-from knnstudio.engine.steps import drain
+from knnstudio.engine.params import Metric, Weighting
+from knnstudio.engine.progress import drain
 from knnstudio.gui.appearance import Mode
 from knnstudio.gui.exporting.everything import export_all
+from knnstudio.study.canvas.projection import RowRef
 from knnstudio.study.lessons import open_lesson
-from knnstudio.study.stage import RowRef
 from tests.gui.driver import LEFT, NO_KEYS
 from tests.samples import DRAWN_DIGITS
 
@@ -80,8 +80,8 @@ def test_it_opens_on_a_mistake_that_the_tangent_distance_avoids(page):
 
 @pytest.mark.parametrize("mode", [Mode.LIGHT, Mode.DARK])
 def test_a_click_shows_the_neighbours_of_the_image_painted_there(app, page, mode):
-    app.studio.appearance.set_mode(mode)
-    gallery, contest, theme = page.gallery, page.contest, app.studio.appearance.theme
+    app.context.appearance.set_mode(mode)
+    gallery, contest, theme = page.gallery, page.contest, app.context.appearance.theme
     for half, wrong in enumerate(gallery.mistakes.wrong):
         tile = gallery.shelves.tile(half, len(wrong) - 1)
         screen = gallery.plot.viewport().grab().toImage()
@@ -111,7 +111,7 @@ def test_keys_move_through_both_halves(app, page):
         ("Home", tangent[0]),
     ]:
         app.key(key)
-        assert (gallery.chosen, app.document.outlook.row) == (image, page.contest.ref(image)), key
+        assert (gallery.chosen, app.document.view_state.row) == (image, page.contest.ref(image)), key
 
 
 def test_many_mistakes_take_pages_that_reach_every_one(app, page):
@@ -136,7 +136,7 @@ def test_it_follows_the_main_k_and_weights(app, page):
     contest = page.contest
     app.enter("k", "9")
     assert page.contest is contest and page.gallery.mistakes.k == page.reading.k == 9
-    app.pick("Weights", Weights.DISTANCE.label)
+    app.pick("Weights", Weighting.DISTANCE.label)
     assert page.contest is not contest
     for lineup in page.reading.lineups:
         assert lineup.weight[:9] == pytest.approx(1 / lineup.distance[:9] / (1 / lineup.distance[:9]).sum())
@@ -150,7 +150,7 @@ def test_a_drawing_is_read_while_it_is_drawn_and_can_be_cleared(app, page):
     app.press("Clear")
     assert page.reading is example
     draw(app, page, DRAWN_DIGITS["4"])
-    assert verdicts(page) == ["4", "4"] and len(app.document.outlook.strokes) == 2
+    assert verdicts(page) == ["4", "4"] and len(app.document.view_state.strokes) == 2
     page.pad.plot.setFocus()
     app.key("Del")
     assert page.reading is example
@@ -164,7 +164,7 @@ def test_stepping_through_a_test_file(app, page, lesson):
     assert page.reading.name == "Test row 3"
     assert page.reading.shades.ravel() == pytest.approx(data.x[2] // 2 / 16)
     app.press("Next test image")
-    assert app.document.outlook.row == RowRef(1, True)
+    assert app.document.view_state.row == RowRef(1, True)
 
 
 def test_too_large_a_k_is_explained_in_place(app, page):
@@ -189,7 +189,7 @@ def test_everything_is_exported_with_the_drawing(app, page, tmp_path):
     app.document.set("model.metric", Metric.TANGENT, "Change distance")
     draw(app, page, DRAWN_DIGITS["0"])
     problems = []
-    app.window.errands.start("Exporting", export_all(app.studio, tmp_path, ("png", "csv"), [], problems))
+    app.window.workflows.start("Exporting", export_all(app.context, tmp_path, ("png", "csv"), [], problems))
     app.settle()
     assert not problems and not any(QImage(f"{tmp_path / plot.name}.png").isNull() for plot in page.plots)
 

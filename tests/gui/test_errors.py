@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 
 from knnstudio.cli import main
 from knnstudio.data.generators import GENERATORS
-from knnstudio.engine.model import Metric
+from knnstudio.engine.params import Metric
 from tests.gui.driver import LEFT, NO_KEYS, wait_until
 from tests.gui.fresh import assert_views_are_fresh
 from tests.tables import patients, written
@@ -79,10 +79,10 @@ def test_a_k_beyond_the_curves_still_gets_its_numbers(app):
 @pytest.mark.parametrize("name", GENERATORS)
 def test_every_generator_opens_and_resamples_in_place(app, name):
     app.pick("Source", GENERATORS[name].label)
-    window, before = app.document.outlook.window, app.study
+    window, before = app.document.view_state.window, app.study
     app.press("New sample")
     assert app.study.dataset.recipe == replace(before.dataset.recipe, sample=1)
-    assert app.document.outlook.window == window
+    assert app.document.view_state.window == window
     assert bool(app.control("New population")) == GENERATORS[name].random_truth
     assert_views_are_fresh(app)
 

@@ -15,12 +15,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QMenu
 
 from knnstudio.cli import main
-from knnstudio.engine.steps import drain
+from knnstudio.engine.progress import drain
 from knnstudio.gui.appearance import Mode
 from knnstudio.gui.exporting import jobs
 from knnstudio.gui.exporting.render import Sheet
-from knnstudio.study.file.writing import save_study
-from knnstudio.study.outlook import Outlook
+from knnstudio.study.files.writing import save_study
+from knnstudio.study.view_state import ViewState
 from tests.tables import patients, study_of, written
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -34,7 +34,7 @@ def tool(name):
 
 def export(app, plot, path, dpi=96):
     sheet = Sheet(plot.width(), plot.height(), dpi)
-    app.window.errands.start("", jobs.export_plot(app.window.tabs.page, plot, sheet, [path]))
+    app.window.workflows.start("", jobs.export_plot(app.window.tabs.page, plot, sheet, [path]))
     app.settle()
     return path
 
@@ -77,7 +77,7 @@ def test_an_independent_reader_sees_what_the_screen_shows(app, tmp_path, name, s
 
 def test_an_export_is_on_white_and_has_no_hover_marks(app, tmp_path):
     plain = export(app, app.canvas.plot, tmp_path / "plain.png").read_bytes()
-    app.studio.appearance.set_mode(Mode.DARK)
+    app.context.appearance.set_mode(Mode.DARK)
     app.hover((0.5, 0.5))
     assert app.canvas.probes["hovered"]
     assert export(app, app.canvas.plot, tmp_path / "hovered.png").read_bytes() == plain
@@ -92,9 +92,9 @@ def test_an_export_waits_for_the_finished_result(app, tmp_path):
 def test_a_tables_export_waits_too(app, tmp_path):
     page = app.open("results")
     app.document.set("k", 40, "")
-    app.window.errands.start("", jobs.export_table(page, "measures", tmp_path / "measures.csv"))
+    app.window.workflows.start("", jobs.export_table(page, "measures", tmp_path / "measures.csv"))
     app.settle()
-    assert pd.read_csv(tmp_path / "measures.csv").Model[0] == "kNN, k = 40"
+    assert pd.read_csv(tmp_path / "measures.csv").Params[0] == "kNN, k = 40"
 
 
 def test_vector_files_hold_real_markers_and_text(app, tmp_path):
@@ -119,7 +119,7 @@ def test_the_dialog_saves_a_png_of_the_chosen_size_and_dpi(app, tmp_path):
 
 
 def test_a_failed_analysis_fails_the_whole_export(app, tmp_path, monkeypatch):
-    monkeypatch.setattr("knnstudio.study.results.out_of_fold", lambda *_: 1 / 0)
+    monkeypatch.setattr("knnstudio.study.analyses.results.out_of_fold", lambda *_: 1 / 0)
     app.window.exporter.export_all(tmp_path)
     assert "ZeroDivisionError" in app.dialog().text()
 
@@ -153,7 +153,7 @@ def test_export_all_fills_a_folder_and_its_data_opens_again_unchanged(app, tmp_p
 
 def test_export_all_predicts_every_row_of_a_sampled_study(app, tmp_path, monkeypatch):
     for name, value in (("LONGEST_FULL_SCORING", 0), ("SAMPLED_SCORING", 0), ("LEAST_SAMPLE", 20)):
-        monkeypatch.setattr(f"knnstudio.study.scoring.{name}", value)
+        monkeypatch.setattr(f"knnstudio.study.analyses.validation_setup.{name}", value)
     app.show(study_of(written(patients(), tmp_path / "patients.csv")))
     assert app.open("rows").sample_note
     app.window.exporter.export_all(tmp_path)
@@ -164,7 +164,7 @@ def test_export_all_predicts_every_row_of_a_sampled_study(app, tmp_path, monkeyp
 def test_the_window_and_the_commands_agree_on_a_saved_study(app, tmp_path, capsys):
     table = written(patients(), tmp_path / "patients.csv")
     study = replace(study_of(table), k=23, k_limit=40).with_features((0, 1)).with_setting("splitting.seed", 3)
-    saved = drain(save_study(tmp_path / "s.knnstudy", study, Outlook()))
+    saved = drain(save_study(tmp_path / "s.knnstudy", study, ViewState()))
     app.window.open(saved)
     app.settle()
     app.window.exporter.export_all(tmp_path)
@@ -196,7 +196,7 @@ def assert_refused(app, path):
 @pytest.mark.parametrize("command", ["Data as CSV…", "Predictions as CSV…", "Save Numbers as CSV…"])
 def test_no_export_replaces_a_file_that_the_window_read(app, tmp_path, command):
     table, test = (written(patients(), tmp_path / name) for name in ("data.csv", "test.csv"))
-    saved = drain(save_study(tmp_path / "s.knnstudy", app.study, Outlook()))
+    saved = drain(save_study(tmp_path / "s.knnstudy", app.study, ViewState()))
     app.window.open(saved)
     app.settle()
     app.window.open(table)

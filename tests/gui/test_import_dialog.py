@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from knnstudio.data.tables.table import Pasted
 from knnstudio.gui.importing.dialog import ImportDialog
 from knnstudio.gui.importing.models import KIND, NAME, ROLE
-from knnstudio.gui.worker import Worker
+from knnstudio.gui.tasks.worker import Worker
 
 TABLE = Pasted(
     "id\tsize\tzone\tlabel\n" + "".join(f"{r}\t{r / 2}\t{r % 3}\t{'ab'[r % 2]}\n" for r in range(12))

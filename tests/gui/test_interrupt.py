@@ -3,7 +3,7 @@ import signal
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
-from knnstudio.gui.interrupt import Interrupt
+from knnstudio.gui.shell.interrupt import Interrupt
 
 
 @pytest.fixture

@@ -9,9 +9,9 @@ from PySide6.QtTest import QTest
 
 from knnstudio.data.examples import load_example
 from knnstudio.data.generators import GENERATORS, blank, generate
-from knnstudio.engine.model import Metric, Model, Weights
-from knnstudio.engine.splits import Scheme
-from knnstudio.engine.steps import drain
+from knnstudio.engine.params import Metric, Params, Weighting
+from knnstudio.engine.progress import drain
+from knnstudio.engine.validation.splits import Scheme
 from knnstudio.gui.appearance import Mode
 from knnstudio.gui.exporting.jobs import export_page
 from knnstudio.labs import cost, simulation
@@ -85,7 +85,9 @@ def test_every_view_draws_its_partial_results_and_exports_under_names_of_its_own
     written, problems = [], []
     for page in every_view(app, generated("moons")):
         assert_pictures(page)
-        app.window.errands.start("Exporting", export_page(page, tmp_path, ["svg", "csv"], written, problems))
+        app.window.workflows.start(
+            "Exporting", export_page(page, tmp_path, ["svg", "csv"], written, problems)
+        )
         app.settle()
     assert not problems and len(set(written)) == len(written) == 2 * 25
     assert all(path.stat().st_size > 40 for path in written)
@@ -95,9 +97,9 @@ def test_every_view_draws_its_partial_results_and_exports_under_names_of_its_own
 def test_the_labs_follow_each_kind_of_generator_and_model(app, generator):
     metric = {"blobs": Metric.CHEBYSHEV, "scales": Metric.MAHALANOBIS, "step": Metric.HAMMING}.get(generator)
     study = replace(
-        generated(generator, 30), model=Model(metric or Metric.MINKOWSKI, weights=Weights.DISTANCE)
+        generated(generator, 30), model=Params(metric or Metric.MINKOWSKI, weights=Weighting.DISTANCE)
     )
-    app.studio.appearance.set_mode(Mode.DARK)
+    app.context.appearance.set_mode(Mode.DARK)
     for page in every_view(app, study, ["bias", "freedom", "growth", "folds", "curse"]):
         assert_pictures(page)
 
@@ -211,7 +213,7 @@ def test_an_obstacle_is_a_sentence_and_one_click_clears_it(app, key, study, reas
 def test_cancelled_work_says_so_and_can_be_resumed(app):
     page = open_lab(app, "growth", generated("sine"))
     app.document.set("labs.seed", 1, "New draws")
-    for channel in app.studio.worker.channels:
+    for channel in app.context.worker.channels:
         channel.interrupt()
     assert [plot.problem for plot in page.shown_plots] == ["Cancelled."]
     page.resume()

@@ -9,13 +9,13 @@ from PySide6.QtGui import QFontMetricsF
 from PySide6.QtWidgets import QLabel, QWidget
 
 from knnstudio.data.dataset import Column, Dataset
-from knnstudio.engine.model import Scaling, Weights
+from knnstudio.engine.params import Scaling, Weighting
 from knnstudio.gui.plotting import items
 from knnstudio.gui.plotting.axis import error_scale
 from knnstudio.gui.plotting.sketch import Sketch
 from knnstudio.gui.theme import LIGHT
 from knnstudio.labs.settings import FoldsView
-from knnstudio.study.stage import RowRef
+from knnstudio.study.canvas.projection import RowRef
 from knnstudio.study.study import Study
 from tests.tables import patients, study_of, written
 
@@ -37,7 +37,7 @@ def shrink(app):
     app.settle()
 
 
-@pytest.mark.parametrize("weights", Weights)
+@pytest.mark.parametrize("weights", Weighting)
 def test_n_over_k_is_the_degrees_of_freedom_only_under_equal_weights(app, weights):
     study = app.study.with_setting("model.weights", weights).with_setting("labs.descent.n", 20)
     app.show(replace(study, by_freedom=True))
@@ -45,7 +45,7 @@ def test_n_over_k_is_the_degrees_of_freedom_only_under_equal_weights(app, weight
     bar = " ".join(each.toolTip() for each in app.window.k_bar.findChildren(QWidget))
     texts = [sketch.title, sketch.x.title, app.errors.axis.toolTip(), bar]
     texts.append(app.open("descent").named("knn").sketch.x.title)
-    assert ["degrees of freedom" in text for text in texts] == [weights is Weights.UNIFORM] * 5
+    assert ["degrees of freedom" in text for text in texts] == [weights is Weighting.UNIFORM] * 5
 
 
 def test_a_drawing_of_three_points_has_a_cv_curve(app):
@@ -80,7 +80,7 @@ def test_a_long_target_leaves_both_ends_of_the_colour_ramp(app, long_names):
 
 def test_the_smallest_window_has_room_for_the_error_plot_and_every_notice(app, long_names):
     study = study_of(long_names, OUTCOME).with_setting("model.scaling", Scaling.NONE)
-    app.show(study.with_setting("model.weights", Weights.DISTANCE))
+    app.show(study.with_setting("model.weights", Weighting.DISTANCE))
     shrink(app)
     errors = app.errors
     assert app.window.height() <= 600 and len(errors.notices.shown) == 3

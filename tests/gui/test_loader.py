@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
-from knnstudio.engine.steps import Progress, drain
-from knnstudio.gui.autosave import autosave_folder
-from knnstudio.study.file.writing import save_study
+from knnstudio.engine.progress import Progress, drain
+from knnstudio.gui.shell.autosave import autosave_folder
+from knnstudio.study.files.writing import save_study
 from knnstudio.study.lessons import lessons
 
 
@@ -24,7 +24,7 @@ def busy(app):
         gate.wait()
         yield Progress(0.0)
 
-    app.studio.worker.channel("", lane="loading").request(stuck)
+    app.context.worker.channel("", lane="loading").request(stuck)
     entered.wait()
     try:
         yield
@@ -57,7 +57,7 @@ SLOW = {
 
 @pytest.fixture
 def path(app, tmp_path):
-    return drain(save_study(tmp_path / "mine.knnstudy", app.study, app.document.outlook))
+    return drain(save_study(tmp_path / "mine.knnstudy", app.study, app.document.view_state))
 
 
 @pytest.mark.parametrize("first", SLOW)

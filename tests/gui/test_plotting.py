@@ -5,7 +5,7 @@ from knnstudio.gui.plotting.axis import Scale
 from knnstudio.gui.plotting.plot import Plot
 from knnstudio.gui.plotting.sketch import Figure
 from knnstudio.gui.theme import LIGHT
-from knnstudio.gui.widgets import figure_text
+from knnstudio.gui.widgets.basic import figure_text
 
 
 @pytest.fixture

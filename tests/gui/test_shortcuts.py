@@ -6,8 +6,8 @@ from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
-from knnstudio.engine.steps import drain
-from knnstudio.study.file.reading import load_study
+from knnstudio.engine.progress import drain
+from knnstudio.study.files.reading import load_study
 from knnstudio.study.study import Overlay
 
 
@@ -59,10 +59,10 @@ def test_a_save_includes_the_number_that_is_being_typed(app, tmp_path, by_key):
     path = tmp_path / "mine.knnstudy"
     app.key("Ctrl+S")
     app.choose_file(path)
-    for name, setting in (("k", "k"), ("Points", "dataset.recipe.n")):
+    for name, spec in (("k", "k"), ("Points", "dataset.recipe.n")):
         type_into(app, name, "77")
         app.key("Ctrl+S") if by_key else app.press("Save")
-        assert drain(load_study(path))[0].setting(setting) == 77
+        assert drain(load_study(path))[0].setting(spec) == 77
 
 
 @pytest.mark.parametrize("name", ["k", "Points"])

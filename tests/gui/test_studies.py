@@ -2,8 +2,8 @@ import numpy as np
 from PySide6.QtCore import QSettings
 from PySide6.QtGui import QAction
 
-from knnstudio.gui.autosave import autosave_folder
-from knnstudio.gui.recent import recent_files
+from knnstudio.gui.shell.autosave import autosave_folder
+from knnstudio.gui.shell.recent import recent_files
 from knnstudio.study.lessons import lessons
 from tests.gui.driver import Driver, wait_until
 

@@ -5,8 +5,8 @@ from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QGuiApplication
 from PySide6.QtTest import QTest
 
-from knnstudio.gui.views.canvas_tools import Tool
-from knnstudio.study.stage import RowRef
+from knnstudio.gui.views.canvas.tools import Tool
+from knnstudio.study.canvas.projection import RowRef
 from tests.gui.driver import LEFT, NO_KEYS
 from tests.gui.fresh import assert_views_are_fresh
 from tests.tables import patients, study_of, written
@@ -111,9 +111,9 @@ def test_one_click_compares_and_one_more_adopts_the_winner(opened):
 
 def test_results_switch_between_the_folds_and_the_test_rows(opened):
     page = opened.open("results")
-    assert page.judged.confusion.counts.sum() == 90
+    assert page.evaluation.confusion.counts.sum() == 90
     opened.pick("Rows to judge on", "Test rows")
-    assert page.judged.confusion.counts.sum() == 30
+    assert page.evaluation.confusion.counts.sum() == 30
     assert [page.models.cells.text(row, 0) for row in range(3)] == ["kNN, k = 5", "Linear", "Majority"]
 
 
@@ -135,7 +135,7 @@ def test_the_keyboard_reaches_a_tabs_table_and_the_best_k(opened):
     assert opened.study.k == opened.errors.curves.best_k != 5
     opened.key("Ctrl+4")
     opened.key("Down")
-    assert isinstance(opened.document.outlook.pinned, RowRef)
+    assert isinstance(opened.document.view_state.pinned, RowRef)
 
 
 def test_a_test_file_replaces_the_holdout(opened, tmp_path):

@@ -8,11 +8,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.steps import Progress, drain
-from knnstudio.gui import autosave, studies
-from knnstudio.gui.autosave import autosave_folder
-from knnstudio.study.file.reading import load_study
-from knnstudio.study.file.writing import save_study
+from knnstudio.engine.progress import Progress, drain
+from knnstudio.gui.shell import autosave, study_files
+from knnstudio.gui.shell.autosave import autosave_folder
+from knnstudio.study.files.reading import load_study
+from knnstudio.study.files.writing import save_study
 from tests.gui.driver import Driver, wait_until
 
 CHANGED = "has changed on disk"
@@ -24,8 +24,8 @@ def stored(path):
 
 def save_elsewhere(path):
     """As another window would."""
-    study, outlook = drain(load_study(path))
-    drain(save_study(path, study.with_setting("k", 99), outlook))
+    study, view_state = drain(load_study(path))
+    drain(save_study(path, study.with_setting("k", 99), view_state))
 
 
 def starred(app):
@@ -60,7 +60,7 @@ def path(app, tmp_path):
 @pytest.fixture
 def slow_saves(monkeypatch):
     """Saves stop halfway until this event is set."""
-    gate, saving = threading.Event(), studies.saving
+    gate, saving = threading.Event(), study_files.saving
 
     def gated(*arguments):
         steps = saving(*arguments)
@@ -69,7 +69,7 @@ def slow_saves(monkeypatch):
             yield Progress(0.5)
         return (yield from steps)
 
-    monkeypatch.setattr(studies, "saving", gated)
+    monkeypatch.setattr(study_files, "saving", gated)
     yield gate
     gate.set()
 
@@ -177,7 +177,7 @@ REPLACEMENTS = {
 
 @pytest.mark.parametrize("start", STARTS)
 def test_unsaved_settings_stay_unsaved_across_any_change_of_data(app, tmp_path, start):
-    path = drain(save_study(tmp_path / "mine.knnstudy", app.study, app.document.outlook))
+    path = drain(save_study(tmp_path / "mine.knnstudy", app.study, app.document.view_state))
     STARTS[start](app, path)
     app.settle()
     app.pick("Distance", "Chebyshev")
@@ -215,7 +215,7 @@ def test_saving_and_autosaving_pass_analyses_that_never_yield(app, path):
 
     try:
         for canvas in (False, True):
-            app.studio.worker.channel("", canvas=canvas).request(stuck)
+            app.context.worker.channel("", canvas=canvas).request(stuck)
         QTest.keySequence(app.window, "]")
         autosave_now(app)
         wait_until(copies)
@@ -227,7 +227,7 @@ def test_saving_and_autosaving_pass_analyses_that_never_yield(app, path):
 
 
 def test_cancelling_a_slow_analysis_spares_a_save(app, path, slow_saves):
-    channel = app.studio.worker.channel("")
+    channel = app.context.worker.channel("")
     channel.request(lambda: (Progress(0.5) for _ in iter(int, 1)))
     QTest.keySequence(app.window, "]")
     QTest.keySequence(app.window, "Ctrl+S")
@@ -239,10 +239,10 @@ def test_cancelling_a_slow_analysis_spares_a_save(app, path, slow_saves):
 
 
 def test_a_failed_autosave_is_tried_again_and_holds_up_no_other(app, monkeypatch):
-    def full(path, study, outlook):
+    def full(path, study, view_state):
         if len(study.dataset) == 1:
             raise InputError("The disk is full.")
-        return studies.saving(path, study, outlook)
+        return study_files.saving(path, study, view_state)
 
     with monkeypatch.context() as patch:
         patch.setattr(autosave, "saving", full)

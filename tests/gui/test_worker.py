@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from knnstudio.data.generators import blank
-from knnstudio.engine.steps import Progress
-from knnstudio.gui import document, lanes
-from knnstudio.gui.worker import Worker
+from knnstudio.engine.progress import Progress
+from knnstudio.gui import document
+from knnstudio.gui.tasks import threads
+from knnstudio.gui.tasks.worker import Worker
 from knnstudio.study.study import Study
 from tests.gui.driver import Driver, wait_until
 
@@ -37,7 +38,7 @@ def endless():
 
 
 def test_the_latest_request_wins_and_an_overtaken_short_job_is_still_drawn(worker, monkeypatch):
-    monkeypatch.setattr(lanes, "GRACE_SECONDS", np.inf)
+    monkeypatch.setattr(threads, "GRACE_SECONDS", np.inf)
     channel, gate = worker.channel(""), threading.Event()
     heard = listened(channel)
     for value in range(1, 5):
@@ -74,7 +75,7 @@ def test_neither_a_blocked_nor_an_endless_job_holds_up_the_others(worker):
 
 def test_a_failed_analysis_shows_its_error_and_the_app_goes_on(app, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("knnstudio.study.curves.cross_validate", lambda *_: 1 / 0)
+        patch.setattr("knnstudio.study.analyses.curves.cross_validate", lambda *_: 1 / 0)
         app.click((0, 0))
     assert "ZeroDivisionError" in app.errors.plot.problem and app.canvas.picture.map
     app.click((1, 1))
@@ -84,7 +85,7 @@ def test_a_failed_analysis_shows_its_error_and_the_app_goes_on(app, monkeypatch)
 def test_long_work_shows_progress_and_can_be_cancelled_and_resumed(app, monkeypatch):
     status = app.window.status
     with monkeypatch.context() as patch:
-        patch.setattr("knnstudio.study.curves.cross_validate", lambda *_: endless())
+        patch.setattr("knnstudio.study.analyses.curves.cross_validate", lambda *_: endless())
         app.document.set("splitting.folds", 5, "")
         wait_until(lambda: status.progress.isVisible() and status.progress.value() == 250)
         app.press("Cancel")
@@ -95,7 +96,7 @@ def test_long_work_shows_progress_and_can_be_cancelled_and_resumed(app, monkeypa
 
 def test_closing_during_a_long_job_stops_the_threads(qapp, monkeypatch):
     app = Driver()
-    monkeypatch.setattr("knnstudio.study.curves.cross_validate", lambda *_: endless())
+    monkeypatch.setattr("knnstudio.study.analyses.curves.cross_validate", lambda *_: endless())
     app.document.set("splitting.folds", 5, "")
     wait_until(app.window.status.progress.isVisible)
     assert app.close()
@@ -107,7 +108,7 @@ def test_a_hidden_tab_computes_nothing(app):
     app.pick("Distance", "Manhattan")
     assert app.errors.curves is curves
     app.open("explore")
-    assert app.errors.curves.scoring.model == app.study.model
+    assert app.errors.curves.setup.model == app.study.model
 
 
 def test_the_undo_history_is_bounded_in_bytes(qapp, monkeypatch):

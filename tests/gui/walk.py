@@ -14,16 +14,16 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QCheckBox, QListWidget, QPushButton, QTableView
 
-from knnstudio.engine.steps import drain
+from knnstudio.engine.progress import drain
 from knnstudio.gui.appearance import Mode
 from knnstudio.gui.exporting import jobs
 from knnstudio.gui.exporting.render import Sheet
 from knnstudio.gui.views.pages import PAGES
-from knnstudio.gui.widgets import Picker
-from knnstudio.study.file.writing import save_study
+from knnstudio.gui.widgets.basic import Picker
+from knnstudio.study.analyses.results import results
+from knnstudio.study.analyses.validation_setup import ValidationSetup
+from knnstudio.study.files.writing import save_study
 from knnstudio.study.lessons import lessons
-from knnstudio.study.results import results
-from knnstudio.study.scoring import Scoring
 from tests.awkward import AWKWARD
 from tests.gui.driver import LEFT, NO_KEYS, RIGHT, Driver
 from tests.gui.fresh import assert_same_numbers, assert_views_are_fresh, outcome
@@ -39,7 +39,7 @@ class Walk:
     def __init__(self, app, seed, folder):
         self.app, self.random, self.folder = app, random.Random(seed), folder
         self.table = written(patients(), folder / "patients.csv")
-        self.saved = drain(save_study(folder / "walk.knnstudy", app.study, app.document.outlook))
+        self.saved = drain(save_study(folder / "walk.knnstudy", app.study, app.document.view_state))
         self.moves = {
             self.mouse: 22,
             self.key: 16,
@@ -131,18 +131,18 @@ class Walk:
             window.open(self.saved)
         elif page.shown_plots:
             path = self.folder / f"figure.{self.random.choice(['png', 'svg', 'pdf', 'csv'])}"
-            window.errands.start(
+            window.workflows.start(
                 "", jobs.export_plot(page, self.random.choice(page.shown_plots), Sheet(300, 260, 96), [path])
             )
 
     def cancel(self):
-        for channel in list(self.app.studio.worker.channels):
+        for channel in list(self.app.context.worker.channels):
             channel.interrupt()
 
     def look(self):
         choice = self.random.random()
         if choice < 0.2:
-            self.app.studio.appearance.set_mode(self.random.choice([Mode.LIGHT, Mode.DARK]))
+            self.app.context.appearance.set_mode(self.random.choice([Mode.LIGHT, Mode.DARK]))
         elif choice < 0.5:
             self.app.window.sidebar.validation.heading.click()
         else:
@@ -154,17 +154,17 @@ class Walk:
         app.settle()
         key = self.random.choice(["explore", "explore", "results"])
         page = app.open(key)
-        for channel in app.studio.worker.channels:
+        for channel in app.context.worker.channels:
             channel.resume()
         app.settle()
         if key == "explore":
             assert_views_are_fresh(app)
             return
-        fresh, problem = outcome(results(Scoring.of(app.study), app.study.k))
+        fresh, problem = outcome(results(ValidationSetup.of(app.study), app.study.k))
         assert page.figure.problem == problem
         if fresh:
-            expected = (app.document.outlook.on_test and fresh.test) or fresh.cv or fresh.test
-            assert_same_numbers(page.judged.numbers(), expected.numbers())
+            expected = (app.document.view_state.on_test and fresh.test) or fresh.cv or fresh.test
+            assert_same_numbers(page.evaluation.numbers(), expected.numbers())
 
 
 def resident_megabytes():
@@ -172,14 +172,14 @@ def resident_megabytes():
 
 
 def main(steps, seed=0):
-    from knnstudio.gui.app import application
+    from knnstudio.gui.shell.app import application
     from tests.benchmarks.timing import private_settings
 
     private_settings()
     application(offscreen=True)
     faults = []
     sys.excepthook = lambda *error: (faults.append(error), sys.__excepthook__(*error))
-    logging.getLogger("knnstudio.gui.lanes").addFilter(lambda record: faults.append(record) or True)
+    logging.getLogger("knnstudio.gui.tasks.threads").addFilter(lambda record: faults.append(record) or True)
     app = Driver()
     with tempfile.TemporaryDirectory() as folder:
         walk = Walk(app, seed, Path(folder))

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from knnstudio.data.generators import default_recipe, truth_of
-from knnstudio.engine.knn import Knn
-from knnstudio.engine.steps import drain
+from knnstudio.engine.estimator import Knn
+from knnstudio.engine.progress import drain
 from knnstudio.labs.simulation import sample_of
 
 # Seeded comparisons allow this many standard errors.

@@ -4,28 +4,28 @@ import numpy as np
 import pytest
 
 from knnstudio.data.generators import GENERATORS
-from knnstudio.engine.knn import Knn
-from knnstudio.engine.model import Metric, Model, Scaling, Weights
-from knnstudio.engine.steps import drain
+from knnstudio.engine.estimator import Knn
+from knnstudio.engine.params import Metric, Params, Scaling, Weighting
+from knnstudio.engine.progress import drain
 from knnstudio.labs import simulation
 from knnstudio.labs.bias import Experiment, spread, tradeoff
 from tests.labs.common import ERRORS, mean_and_error, plain_test_errors, recipe_of
 
-BY_DISTANCE = Model(weights=Weights.DISTANCE)
+BY_DISTANCE = Params(weights=Weighting.DISTANCE)
 
 
 def experiment(generator, model=None, sets=100, fixed_x=False, seed=0, **recipe):
-    return Experiment(recipe_of(generator, **recipe), model or Model(), sets, fixed_x, seed)
+    return Experiment(recipe_of(generator, **recipe), model or Params(), sets, fixed_x, seed)
 
 
 @pytest.mark.parametrize(
     ("generator", "model", "k"),
     [
-        ("sine", Model(), 1),
-        ("chirp", Model(), 30),
+        ("sine", Params(), 1),
+        ("chirp", Params(), 30),
         ("hills", BY_DISTANCE, 10),
-        ("mixture", Model(Metric.MANHATTAN), 5),
-        ("blobs", Model(), 40),
+        ("mixture", Params(Metric.MANHATTAN), 5),
+        ("blobs", Params(), 40),
     ],
 )
 def test_the_parts_sum_to_an_independently_simulated_test_error(generator, model, k):
@@ -61,9 +61,9 @@ def test_at_k_equal_n_the_bias_is_the_whole_signal():
 
 
 @pytest.mark.parametrize("metric", [metric for metric in Metric if metric is not Metric.TANGENT])
-@pytest.mark.parametrize("weights", Weights)
+@pytest.mark.parametrize("weights", Weighting)
 def test_the_fits_are_the_engines(metric, weights):
-    setup = experiment("blobs", Model(metric, scaling=Scaling.STANDARD, weights=weights), 3, n=30)
+    setup = experiment("blobs", Params(metric, scaling=Scaling.STANDARD, weights=weights), 3, n=30)
     found, winners = drain(spread(setup, 4)), []
     for (sample, _), fits in zip(setup.training_sets(), found.fits, strict=True):
         expected = drain(Knn(sample, setup.model).predict(found.grid.centres(), 4, probabilities=True))

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from knnstudio.engine.model import Model
-from knnstudio.engine.search import Method, Search
-from knnstudio.engine.space import Space
-from knnstudio.engine.steps import drain
-from knnstudio.engine.tree import LEAF_SIZE
+from knnstudio.engine.metrics.fitted import FittedMetric
+from knnstudio.engine.params import Params
+from knnstudio.engine.progress import drain
+from knnstudio.engine.search.exact import Method, Search
+from knnstudio.engine.search.kdtree import LEAF_SIZE
 from knnstudio.labs import cost
 
 
@@ -33,8 +33,8 @@ def price(method, n, p):
 def test_times_are_per_query_and_cross_where_the_prices_do(monkeypatch):
     clock = Meter(monkeypatch, price)
     by_p, by_n = (
-        drain(cost.against_p(2500, Model(), 5, 0, clock)),
-        drain(cost.against_n(2, Model(), 5, 0, clock)),
+        drain(cost.against_p(2500, Params(), 5, 0, clock)),
+        drain(cost.against_n(2, Params(), 5, 0, clock)),
     )
     np.testing.assert_allclose(by_p.seconds, [[1e-5 * p**2, 2.5e-4] for p in cost.PS])
     assert by_p.crossing == pytest.approx(5) and not by_p.tree_wins[-1]
@@ -42,12 +42,12 @@ def test_times_are_per_query_and_cross_where_the_prices_do(monkeypatch):
 
 
 def test_sizes_below_k_are_left_out(monkeypatch):
-    found = drain(cost.against_n(1, Model(), 400, 0, Meter(monkeypatch, price)))
+    found = drain(cost.against_n(1, Params(), 400, 0, Meter(monkeypatch, price)))
     assert np.array_equal(np.isnan(found.seconds[:, 0]), found.ns < 400)
     assert found.crossing is None and found.tree_wins.all()
 
 
 def test_on_a_line_the_tree_visits_the_neighbours_and_the_rest_of_two_leaves():
     points, queries = np.random.default_rng(0).standard_normal((2, 2000, 1))
-    search = Search(Space.learn(points, np.zeros(1, bool), Model()), points, None, Method.TREE)
+    search = Search(FittedMetric.learn(points, np.zeros(1, bool), Params()), points, None, Method.TREE)
     assert 100 < 2000 * cost.visited_share(search, queries[:20], 100) < 100 + 2 * LEAF_SIZE

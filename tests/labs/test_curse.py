@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.model import Metric, Model
-from knnstudio.engine.steps import drain
+from knnstudio.engine.params import Metric, Params
+from knnstudio.engine.progress import drain
 from knnstudio.labs import curse
 from knnstudio.labs.curse import Sweep, edge_formula
 from tests.labs.common import ERRORS, mean_and_error, plain_test_errors, recipe_of
@@ -29,7 +29,7 @@ def test_the_edges_are_the_textbooks(edges, share, p, edge):
 
 @pytest.mark.parametrize("metric", [Metric.EUCLIDEAN, Metric.MANHATTAN, Metric.MINKOWSKI])
 def test_distances_concentrate_as_the_root_of_p(metric):
-    runs = [drain(curse.concentration(Sweep(200, 2, seed), Model(metric))) for seed in range(12)]
+    runs = [drain(curse.concentration(Sweep(200, 2, seed), Params(metric))) for seed in range(12)]
     (sd, error), found = mean_and_error([run.sd[-1] for run in runs]), runs[0]
     assert abs(sd - found.sd_formula[-1]) < ERRORS * error < 0.1 * sd
     assert (np.diff(found.farthest / found.nearest) < 0).all()
@@ -37,7 +37,7 @@ def test_distances_concentrate_as_the_root_of_p(metric):
 
 
 def test_the_largest_difference_has_no_such_formula():
-    assert drain(curse.concentration(Sweep(10, 2, 0), Model(Metric.CHEBYSHEV))).sd_formula is None
+    assert drain(curse.concentration(Sweep(10, 2, 0), Params(Metric.CHEBYSHEV))).sd_formula is None
 
 
 def test_each_irrelevant_feature_costs_least_squares_what_theory_says():
@@ -48,8 +48,8 @@ def test_each_irrelevant_feature_costs_least_squares_what_theory_says():
 
 def test_noise_drives_knn_to_a_guess_but_a_curve_in_1000_dimensions_does_not():
     recipe = recipe_of("sine")
-    found = drain(curse.knn_errors(recipe, Sweep(1000, 8, 0), Model(), 15))
-    plain, its_error = mean_and_error(plain_test_errors(recipe, Model(), 15, 40))
+    found = drain(curse.knn_errors(recipe, Sweep(1000, 8, 0), Params(), 15))
+    plain, its_error = mean_and_error(plain_test_errors(recipe, Params(), 15, 40))
     error, margin = found.test.error, ERRORS * np.hypot(found.test.band, its_error)
     assert found.x[[0, -1]].tolist() == [1, 1000]
     assert (np.abs(error[:, curse.MANIFOLD] - plain) < margin[:, curse.MANIFOLD]).all()
@@ -59,4 +59,4 @@ def test_noise_drives_knn_to_a_guess_but_a_curve_in_1000_dimensions_does_not():
 
 def test_k_above_n_is_refused():
     with pytest.raises(InputError, match="only 5 training points"):
-        drain(curse.knn_errors(recipe_of("sine", n=5), Sweep(10, 2, 0), Model(), 6))
+        drain(curse.knn_errors(recipe_of("sine", n=5), Sweep(10, 2, 0), Params(), 6))

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from knnstudio.engine.steps import drain
+from knnstudio.engine.progress import drain
 from knnstudio.labs.descent import INPUTS, RIDGES, Task, least_squares, random_features, ridge_coefficients
 
 

@@ -8,19 +8,19 @@ from knnstudio.data.tables.matching import read_like, with_test_table
 from knnstudio.data.tables.reading import read_table
 from knnstudio.data.tables.roles import Roles, guess_target, to_dataset
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.knn import Knn
-from knnstudio.engine.model import Metric, Model, VoteTies, Weights
-from knnstudio.engine.splits import Scheme
-from knnstudio.engine.steps import drain
+from knnstudio.engine.estimator import Knn
+from knnstudio.engine.params import Metric, Params, Vote, Weighting
+from knnstudio.engine.progress import drain
+from knnstudio.engine.validation.splits import Scheme
 from knnstudio.labs.digits import Handwriting
-from knnstudio.study import scoring
-from knnstudio.study.comparison import comparison_key, contenders
-from knnstudio.study.curves import error_curves
+from knnstudio.study.analyses import validation_setup
+from knnstudio.study.analyses.comparison import comparison_key, contenders
+from knnstudio.study.analyses.curves import error_curves
+from knnstudio.study.analyses.validation_setup import ValidationSetup
+from knnstudio.study.canvas.projection import RowRef
+from knnstudio.study.data_split import DataSplit, split_rows
 from knnstudio.study.digits import METRICS, Rivals, contest, obstacle, reach_for, read_drawing, read_row
 from knnstudio.study.lessons import open_lesson
-from knnstudio.study.problem import Problem, parts_of
-from knnstudio.study.scoring import Scoring
-from knnstudio.study.stage import RowRef
 from knnstudio.study.study import Study
 from tests import reference
 from tests.samples import DRAWN_DIGITS
@@ -57,12 +57,10 @@ def misread(study):
     ]
 
 
-@pytest.mark.parametrize(
-    ("ties", "errors"), [(VoteTies.FIRST, [113, 111, 111]), (VoteTies.NEAREST, [113, 110, 112])]
-)
+@pytest.mark.parametrize(("ties", "errors"), [(Vote.FIRST, [113, 111, 111]), (Vote.NEAREST, [113, 110, 112])])
 def test_usps_with_the_euclidean_distance(usps, ties, errors):
     study = usps.with_setting("splitting.scheme", Scheme.NONE).with_setting("model.vote_ties", ties)
-    assert drain(error_curves(Scoring.of(study), (1, 3, 5))).knn.test * 2007 == pytest.approx(errors)
+    assert drain(error_curves(ValidationSetup.of(study), (1, 3, 5))).knn.test * 2007 == pytest.approx(errors)
 
 
 def test_usps_with_the_tangent_distance(usps):
@@ -80,14 +78,14 @@ def test_drawn_digits_are_read_by_the_bundled_digits(digits):
     assert all(len(wrong) <= 1 for wrong in misread(digits))
 
 
-@pytest.mark.parametrize("weights", Weights)
+@pytest.mark.parametrize("weights", Weighting)
 def test_the_contest_and_each_reading_follow_the_rules(few, weights):
-    study = replace(few, k=4, model=Model(Metric.MANHATTAN, weights=weights))
-    found, parts = contest_of(study), parts_of(Problem.of(study))
+    study = replace(few, k=4, model=Params(Metric.MANHATTAN, weights=weights))
+    found, parts = contest_of(study), split_rows(DataSplit.of(study))
     assert found.ks.tolist() == list(range(1, len(parts.training) + 1))
     readings = [drain(read_row(found.rivals, 4, found.ref(image))) for image in range(len(parts.test))]
     for side, metric in enumerate(METRICS):
-        model = Model(metric, weights=weights)
+        model = Params(metric, weights=weights)
         expected = reference.predict(parts.training, parts.test.x, found.ks, model)
         assert found.errors[side] == pytest.approx((expected != parts.test.y[:, None]).mean(axis=0))
         assert found.at(4).wrong[side].tolist() == np.flatnonzero(expected[:, 3] != parts.test.y).tolist()
@@ -100,7 +98,7 @@ def test_the_contest_and_each_reading_follow_the_rules(few, weights):
 
 
 def test_a_training_row_is_not_its_own_neighbour(few):
-    number = int(parts_of(Problem.of(few)).training_rows[0]) + 1
+    number = int(split_rows(DataSplit.of(few)).training_rows[0]) + 1
     reading = drain(read_row(Rivals.of(few), 3, RowRef(number)))
     assert "left out" in reading.name
     assert all(number not in lineup.row_numbers for lineup in reading.lineups)
@@ -108,7 +106,7 @@ def test_a_training_row_is_not_its_own_neighbour(few):
 
 def test_k_reaches_n_and_no_further(digits):
     study = digits.with_setting("splitting.holdout", 0.95)
-    training = parts_of(Problem.of(study)).training
+    training = split_rows(DataSplit.of(study)).training
     everyone = contest_of(replace(study, k=len(training))).at(len(training))
     sizes = np.bincount(training.y)
     assert all((sizes[predicted] == sizes.max()).all() for predicted in everyone.predicted)
@@ -118,7 +116,7 @@ def test_k_reaches_n_and_no_further(digits):
 
 def test_too_many_test_images_are_sampled_and_keep_their_row_numbers(digits, monkeypatch):
     for name, value in (("LONGEST_FULL_SCORING", 0), ("SAMPLED_SCORING", 0), ("LEAST_SAMPLE", 100)):
-        monkeypatch.setattr(scoring, name, value)
+        monkeypatch.setattr(validation_setup, name, value)
     found = contest_of(digits)
     assert 50 < len(found.actual) < 200 and f"{len(found.actual)} of 449" in found.sample_note
     assert np.array_equal(found.x, digits.dataset.x[found.row_numbers - 1])
@@ -135,7 +133,7 @@ def test_each_obstacle_has_its_reason_and_its_fix(digits):
 
 
 def test_the_tangent_distance_is_offered_and_compared_for_images_only(digits):
-    training = parts_of(Problem.of(digits)).training
+    training = split_rows(DataSplit.of(digits)).training
     for images in (True, False):
         study = replace(digits, images=images)
         metrics = [model.metric for model in contenders(comparison_key(study).model, training)]
@@ -145,10 +143,10 @@ def test_the_tangent_distance_is_offered_and_compared_for_images_only(digits):
 @pytest.mark.parametrize("scheme", [Scheme.FOLDS, Scheme.SUBSAMPLE, Scheme.LEAVE_ONE_OUT])
 def test_cross_validation_under_the_tangent_distance_equals_a_loop(few, scheme):
     study = replace(
-        few, model=Model(Metric.TANGENT), splitting=replace(few.splitting, scheme=scheme, draws=3)
+        few, model=Params(Metric.TANGENT), splitting=replace(few.splitting, scheme=scheme, draws=3)
     )
-    problem, ks = Problem.of(study), (1, 4, 20)
-    training, folds = parts_of(problem).training, problem.folds()
+    split, ks = DataSplit.of(study), (1, 4, 20)
+    training, folds = split_rows(split).training, split.folds()
     dealt = [np.arange(len(training))] if folds.of_row is None else folds.of_row
     errors = [
         reference.predict(training.take(~inside), training.x[inside], ks, study.model)
@@ -156,7 +154,7 @@ def test_cross_validation_under_the_tangent_distance_equals_a_loop(few, scheme):
         for inside in (fold_of == fold for fold_of in dealt for fold in np.unique(fold_of[fold_of >= 0]))
     ]
     expected = np.mean([each.mean(axis=0) for each in errors], axis=0)
-    assert drain(error_curves(Scoring.of(study), ks)).knn.cv.error == pytest.approx(expected)
+    assert drain(error_curves(ValidationSetup.of(study), ks)).knn.cv.error == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("by_mass", [False, True])
@@ -184,16 +182,16 @@ def test_a_dot_a_dash_and_blank_images_still_give_ink(digits, stroke, blank):
 
 
 def test_the_lessons_claims():
-    study, outlook = drain(open_lesson("digits"))
-    found, parts = contest_of(study), parts_of(Problem.of(study))
-    assert (outlook.page, len(study.features)) == ("digits", 64)
+    study, view_state = drain(open_lesson("digits"))
+    found, parts = contest_of(study), split_rows(DataSplit.of(study))
+    assert (view_state.page, len(study.features)) == ("digits", 64)
     assert abs(len(parts.test) - len(parts.training)) <= 1
     euclidean, tangent = found.errors
     assert (tangent < euclidean).all()
     assert len(found.at(study.k).wrong[0])
     shifted = np.roll(parts.test.x.reshape(-1, 8, 8), 1, axis=2).reshape(-1, 64)
     euclidean, tangent = (
-        np.mean(drain(Knn(parts.training, Model(metric)).predict(shifted, study.k)).value != parts.test.y)
+        np.mean(drain(Knn(parts.training, Params(metric)).predict(shifted, study.k)).value != parts.test.y)
         for metric in METRICS
     )
     assert euclidean > 0.25 and tangent < euclidean / 2

@@ -5,15 +5,15 @@ import pytest
 
 from knnstudio.data.examples import load_example
 from knnstudio.data.generators import generate
-from knnstudio.engine.splits import Scheme, Splitting
-from knnstudio.engine.steps import drain
+from knnstudio.engine.progress import drain
+from knnstudio.engine.validation.splits import Scheme, Splitting
 from knnstudio.labs.folds import DIAGRAM_SIDE
 from knnstudio.labs.settings import FoldsSettings, FoldsView
-from knnstudio.study.curves import error_curves
+from knnstudio.study.analyses.curves import error_curves
+from knnstudio.study.analyses.validation_setup import ValidationSetup
+from knnstudio.study.data_split import DataSplit, split_rows
 from knnstudio.study.lab_folds import MOST_SHUFFLED_ROWS
 from knnstudio.study.lab_requests import folds_requests
-from knnstudio.study.problem import Problem, parts_of
-from knnstudio.study.scoring import Scoring
 from knnstudio.study.study import Study
 from tests.labs.common import recipe_of, results
 
@@ -46,7 +46,7 @@ def luck_of(study, shuffles=4):
 )
 def test_the_splits_errors_average_to_the_cv_curve(study, count):
     splits = [split_of(study, number + 1) for number in range(count)]
-    curves = drain(error_curves(Scoring.of(study), (study.k,)))
+    curves = drain(error_curves(ValidationSetup.of(study), (study.k,)))
     assert np.mean([split.error for split in splits]) == pytest.approx(curves.knn.cv.error[0])
     for index, split in enumerate(splits):
         assert set(split.diagram_numbers[split.diagram.held[index]]) == set(split.numbers)
@@ -62,9 +62,9 @@ def test_a_long_diagram_shows_the_page_with_the_split():
 
 def test_shuffles_keep_the_training_rows_and_leave_one_out_is_the_studys_own():
     study = iris().with_setting("splitting.scheme", Scheme.LEAVE_ONE_OUT)
-    luck, curves = luck_of(study), drain(error_curves(Scoring.of(study), 100))
+    luck, curves = luck_of(study), drain(error_curves(ValidationSetup.of(study), 100))
     once = luck.under(study.splitting)
-    assert luck.rows == len(parts_of(Problem.of(study)).training) < 150
+    assert luck.rows == len(split_rows(DataSplit.of(study)).training) < 150
     np.testing.assert_allclose(once.curves, [curves.knn.cv.error])
     assert once.chosen.tolist() == [curves.best_k] and not once.movement.any()
     assert [len(each.curves) for each in luck.schemes] == [4, 4, 4, 1]

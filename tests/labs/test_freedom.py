@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from knnstudio.data.generators import generate, truth_of
-from knnstudio.engine.model import Metric, Model, Weights
+from knnstudio.engine.params import Metric, Params, Weighting
+from knnstudio.engine.progress import drain
 from knnstudio.engine.sample import Sample
-from knnstudio.engine.steps import drain
 from knnstudio.labs import freedom
 from knnstudio.labs.freedom import degrees_of_freedom
 from tests.labs.common import ERRORS, recipe_of
@@ -28,33 +28,33 @@ def assert_near(estimate, expected):
     [("sine", 200, 3.0, 2), ("sine", 100, 0.0, 2), ("hills", 1500, 0.2, 3)],
 )
 def test_knn_has_n_over_k_and_least_squares_its_coefficients(generator, n, noise, coefficients):
-    found = measured(generator, Model(), n=n, noise=noise)
+    found = measured(generator, Params(), n=n, noise=noise)
     assert_near(found.knn, n / found.ks)
     assert_near(found.linear, coefficients)
     assert found.coefficients == coefficients and np.array_equal(found.theory, n / found.ks)
 
 
 def test_inverse_distance_has_n_at_every_k():
-    found = measured("sine", Model(weights=Weights.DISTANCE))
+    found = measured("sine", Params(weights=Weighting.DISTANCE))
     assert_near(found.knn, 200)
     assert (found.theory == 200).all()
 
 
 def test_a_rows_fit_follows_its_own_target_by_one_over_k():
-    found = measured("sine", Model(), 4)
+    found = measured("sine", Params(), 4)
     (slope, _), covariance = np.polyfit(found.targets, found.fits[:, 3], 1, cov=True)
     assert abs(slope - 1 / 4) < ERRORS * covariance[0, 0] ** 0.5 < 0.12
 
 
 def test_lists_as_long_as_the_data_are_kept_for_fewer_rows(monkeypatch):
     monkeypatch.setattr(freedom, "MOST_NEIGHBOURS", 100 * 200)
-    found = measured("sine", Model(Metric.HAMMING), 5)  # all other rows tie
+    found = measured("sine", Params(Metric.HAMMING), 5)  # all other rows tie
     assert_near(found.knn, 200 / found.ks)
 
 
 def test_equal_rows_share_their_freedom():
     levels = Sample(np.arange(60.0)[:, None] % 6, np.arange(60) % 2, np.array([True]), ("a", "b"))
-    found = drain(degrees_of_freedom(levels, None, Model(), 10, 300, 0))
+    found = drain(degrees_of_freedom(levels, None, Params(), 10, 300, 0))
     assert found.repeats_rows and found.pure_noise
     assert_near(found.knn, 6)
     assert_near(found.linear, 6)

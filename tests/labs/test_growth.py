@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from knnstudio.engine.model import Model
-from knnstudio.engine.steps import drain
+from knnstudio.engine.params import Params
+from knnstudio.engine.progress import drain
 from knnstudio.labs.growth import GROWING, LEAST_SQUARES, ONE, fixed_k, yardsticks
 from knnstudio.labs.settings import GrowthSettings
 from tests.labs.common import ERRORS, mean_and_error, plain_test_errors, recipe_of
@@ -17,7 +17,9 @@ def at_largest_n(curves, learner):
 @pytest.mark.parametrize("generator", ["mixture", "blobs", "checkerboard"])
 def test_1nn_ends_between_the_bayes_error_and_twice_it(generator):
     curves = drain(
-        yardsticks(recipe_of(generator, noise=0.3 if generator == "checkerboard" else 1.0), Model(), LARGE, 0)
+        yardsticks(
+            recipe_of(generator, noise=0.3 if generator == "checkerboard" else 1.0), Params(), LARGE, 0
+        )
     )
     error, margin = at_largest_n(curves, ONE)
     assert curves.floor + margin < error < 2 * curves.floor - margin
@@ -27,8 +29,8 @@ def test_1nn_ends_between_the_bayes_error_and_twice_it(generator):
 def test_regression_tends_to_noise_times_one_plus_one_over_k():
     recipe = recipe_of("sine", noise=0.7)
     curves, fixed = (
-        drain(yardsticks(recipe, Model(), LARGE, 0)),
-        drain(fixed_k(recipe, Model(), LARGE, 0, 15)),
+        drain(yardsticks(recipe, Params(), LARGE, 0)),
+        drain(fixed_k(recipe, Params(), LARGE, 0, 15)),
     )
     # The best line through 2 sin x leaves 2 − 12 / π² of its variance.
     limits = [
@@ -45,6 +47,6 @@ def test_regression_tends_to_noise_times_one_plus_one_over_k():
 @pytest.mark.parametrize("generator", ["moons", "step"])
 def test_marking_by_the_truth_agrees_with_fresh_targets(generator):
     recipe = recipe_of(generator, n=100)
-    error, margin = at_largest_n(drain(fixed_k(recipe, Model(), GrowthSettings(100, 60), 0, 3)), 0)
-    expected, its_error = mean_and_error(plain_test_errors(recipe, Model(), 3, 60))
+    error, margin = at_largest_n(drain(fixed_k(recipe, Params(), GrowthSettings(100, 60), 0, 3)), 0)
+    expected, its_error = mean_and_error(plain_test_errors(recipe, Params(), 3, 60))
     assert abs(error - expected) < np.hypot(margin, ERRORS * its_error) < 0.2 * expected

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from knnstudio.engine.model import Weights
-from knnstudio.engine.steps import drain
+from knnstudio.engine.params import Weighting
+from knnstudio.engine.progress import drain
 from knnstudio.labs import cost
 from knnstudio.labs.curse import IRRELEVANT, MANIFOLD
 from knnstudio.labs.descent import RIDGES
@@ -18,10 +18,10 @@ from tests.labs.common import ERRORS, results
 
 def shown(name, **changes):
     """The results on a lesson's page, after the changes that its text asks for. `__` stands for a dot."""
-    study, outlook = drain(open_lesson(name))
+    study, view_state = drain(open_lesson(name))
     for path, value in changes.items():
         study = study.with_setting(path.replace("__", "."), value)
-    return results(getattr(lab_requests, f"{outlook.page}_requests")(study))
+    return results(getattr(lab_requests, f"{view_state.page}_requests")(study))
 
 
 def test_variance_gives_way_to_bias():
@@ -50,7 +50,7 @@ def test_instability_shrinks_to_the_bayes_boundary():
 
 
 def test_knn_is_as_stiff_as_a_line_at_100_and_free_under_inverse_distance():
-    found, weighted = (shown("freedom", model__weights=weights)["freedom"] for weights in Weights)
+    found, weighted = (shown("freedom", model__weights=weights)["freedom"] for weights in Weighting)
     assert (np.abs(found.knn.error - 200 / found.ks) < ERRORS * found.knn.band).all()
     assert found.theory[99] == found.coefficients == 2
     assert (np.abs(weighted.knn.error - 200) < ERRORS * weighted.knn.band).all()

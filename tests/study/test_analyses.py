@@ -8,26 +8,26 @@ from sklearn.preprocessing import StandardScaler
 
 from knnstudio.data.examples import load_example
 from knnstudio.data.generators import default_recipe, generate
-from knnstudio.engine.components import Components
-from knnstudio.engine.model import Metric, Model, Scaling
-from knnstudio.engine.plane import Grid
+from knnstudio.engine.maps.plane import Grid
+from knnstudio.engine.params import Metric, Params, Scaling
+from knnstudio.engine.pca import Components
+from knnstudio.engine.progress import drain
 from knnstudio.engine.sample import Sample
-from knnstudio.engine.splits import Scheme
-from knnstudio.engine.steps import drain
-from knnstudio.study import scoring
-from knnstudio.study.advice import advise
+from knnstudio.engine.validation.splits import Scheme
+from knnstudio.study.analyses import validation_setup
+from knnstudio.study.analyses.advice import advise
+from knnstudio.study.analyses.comparison import compare, comparison_key
+from knnstudio.study.analyses.curves import error_curves
+from knnstudio.study.analyses.results import results
+from knnstudio.study.analyses.row_table import row_table
+from knnstudio.study.analyses.validation_setup import ValidationSetup
 from knnstudio.study.cache import ResultCache
-from knnstudio.study.comparison import compare, comparison_key
-from knnstudio.study.curves import error_curves
-from knnstudio.study.picture import canvas_picture
-from knnstudio.study.probe import probe
-from knnstudio.study.problem import Problem, parts_of
-from knnstudio.study.results import results
-from knnstudio.study.rows import row_table
-from knnstudio.study.scene import scene_of
-from knnstudio.study.scoring import Scoring
-from knnstudio.study.stage import RowRef, Setting
-from knnstudio.study.study import Canvas, MapOf, Study
+from knnstudio.study.canvas.picture import canvas_picture
+from knnstudio.study.canvas.probe import probe
+from knnstudio.study.canvas.projection import CanvasSpec, RowRef
+from knnstudio.study.canvas.scene import scene_of
+from knnstudio.study.data_split import DataSplit, split_rows
+from knnstudio.study.study import CanvasSettings, MapOf, Study
 from tests import reference
 from tests.tables import patients, study_of, written
 
@@ -42,11 +42,11 @@ def example(name):
 
 
 def curves_of(study, wanted=None):
-    return drain(error_curves(Scoring.of(study), wanted))
+    return drain(error_curves(ValidationSetup.of(study), wanted))
 
 
 def advice_for(study, best_k=None):
-    return drain(advise(Problem.of(study), study.model, best_k))
+    return drain(advise(DataSplit.of(study), study.model, best_k))
 
 
 def test_defaults_suit_the_data():
@@ -70,9 +70,9 @@ def test_a_best_k_at_the_end_of_the_range_asks_for_a_longer_one():
 @pytest.mark.parametrize("metric", [Metric.EUCLIDEAN, Metric.MANHATTAN])
 @pytest.mark.parametrize("map_of", MapOf)
 def test_the_map_is_the_slice_or_the_model_that_it_says(mixed, map_of, metric):
-    study = replace(mixed, canvas=Canvas((1, 0), map_of)).with_setting("model.metric", metric)
-    grid, training = Grid(-2, 2, 20, 80, 9, 9), parts_of(Problem.of(study)).training
-    picture = drain(canvas_picture(Setting.of(study, RowRef(4)), 5, grid, False))
+    study = replace(mixed, canvas=CanvasSettings((1, 0), map_of)).with_setting("model.metric", metric)
+    grid, training = Grid(-2, 2, 20, 80, 9, 9), split_rows(DataSplit.of(study)).training
+    picture = drain(canvas_picture(CanvasSpec.of(study, RowRef(4)), 5, grid, False))
     anchor = np.append(
         np.nanmedian(training.x[:, :3], axis=0), np.bincount(training.x[:, 3].astype(int)).argmax()
     )
@@ -91,14 +91,14 @@ def test_the_map_is_the_slice_or_the_model_that_it_says(mixed, map_of, metric):
 
 def test_the_components_are_those_of_the_scaled_training_rows():
     study = example("wine")
-    training, grid = parts_of(Problem.of(study)).training, Grid(-4, 4, -4, 4, 8, 8)
+    training, grid = split_rows(DataSplit.of(study)).training, Grid(-4, 4, -4, 4, 8, 8)
     scaler = StandardScaler().fit(training.x)
     peer = PCA(2).fit(scaler.transform(training.x))
-    assert scene_of(Setting.of(study)).training.place == pytest.approx(
+    assert scene_of(CanvasSpec.of(study)).training.place == pytest.approx(
         peer.transform(scaler.transform(training.x))
     )
     rows = scaler.inverse_transform(peer.inverse_transform(grid.centres()))
-    found = drain(canvas_picture(Setting.of(study), 5, grid, False)).map.value.ravel()
+    found = drain(canvas_picture(CanvasSpec.of(study), 5, grid, False)).map.value.ravel()
     assert (found == reference.predict(training, rows, [5], study.model)[:, 0]).all()
 
 
@@ -107,7 +107,7 @@ def test_the_components_of_many_columns_are_found_too():
     x = (random.standard_normal((80, 3)) * [9, 6, 3]) @ random.standard_normal(
         (3, 700)
     ) + random.standard_normal((80, 700))
-    ours, peer = Components(Sample.numeric(x, x[:, 0]), Model()), PCA(2, svd_solver="full").fit(x)
+    ours, peer = Components(Sample.numeric(x, x[:, 0]), Params()), PCA(2, svd_solver="full").fit(x)
     assert ours.scores(x) == pytest.approx(peer.transform(x))
     assert ours.shares == pytest.approx(peer.explained_variance_ratio_)
 
@@ -115,8 +115,8 @@ def test_the_components_of_many_columns_are_found_too():
 def test_a_probe_lists_original_values_and_each_features_share():
     study = example("iris")
     found, spread = (
-        drain(probe(Setting.of(study), 5, RowRef(60), True)),
-        parts_of(Problem.of(study)).training.x.std(axis=0),
+        drain(probe(CanvasSpec.of(study), 5, RowRef(60), True)),
+        split_rows(DataSplit.of(study)).training.x.std(axis=0),
     )
     assert np.array_equal(found.neighbours.x, study.dataset.x[found.row_numbers - 1])
     squares = ((found.neighbours.x - study.dataset.x[59]) / spread) ** 2
@@ -127,7 +127,7 @@ def test_a_probe_lists_original_values_and_each_features_share():
 
 
 def test_results_agree_with_the_curves_the_rows_and_scikit_learn(mixed):
-    found, curves = drain(results(Scoring.of(mixed), 7)), curves_of(mixed, (7,))
+    found, curves = drain(results(ValidationSetup.of(mixed), 7)), curves_of(mixed, (7,))
     actual, predicted = found.cv.actual, found.cv.predicted[0]
     assert (found.cv.confusion.counts == metrics.confusion_matrix(actual, predicted)).all()
     assert found.cv.confusion.precision == pytest.approx(
@@ -137,10 +137,10 @@ def test_results_agree_with_the_curves_the_rows_and_scikit_learn(mixed):
     assert found.cv.measures[0]["Balanced error"] == pytest.approx(
         1 - metrics.balanced_accuracy_score(actual, predicted)
     )
-    for judged, at in ((found.test, 1), (found.cv, 2)):  # 90 rows make equal folds
+    for evaluation, at in ((found.test, 1), (found.cv, 2)):  # 90 rows make equal folds
         expected = [errors.at(0)[at] for errors in (curves.knn, curves.linear, curves.constant)]
-        assert [measures["Error"] for measures in judged.measures] == pytest.approx(expected)
-    rows = dict(drain(row_table(Scoring.of(mixed), 7)).numbers())
+        assert [measures["Error"] for measures in evaluation.measures] == pytest.approx(expected)
+    rows = dict(drain(row_table(ValidationSetup.of(mixed), 7)).numbers())
     test = rows["split"] == "test"
     assert (rows["prediction"] != rows["outcome"])[test].mean() == pytest.approx(curves.knn.test[0])
     assert (rows["cv_prediction"] != rows["outcome"])[~test].mean() == pytest.approx(curves.knn.cv.error[0])
@@ -148,10 +148,10 @@ def test_results_agree_with_the_curves_the_rows_and_scikit_learn(mixed):
 
 
 def test_regression_measures():
-    judged = drain(results(Scoring.of(Study.of(generate(default_recipe("sine")))), 9)).test
+    evaluation = drain(results(ValidationSetup.of(Study.of(generate(default_recipe("sine")))), 9)).test
     peers = metrics.root_mean_squared_error, metrics.mean_absolute_error, metrics.r2_score
-    assert list(judged.measures[0].values()) == pytest.approx(
-        [f(judged.actual, judged.predicted[0]) for f in peers]
+    assert list(evaluation.measures[0].values()) == pytest.approx(
+        [f(evaluation.actual, evaluation.predicted[0]) for f in peers]
     )
 
 
@@ -185,11 +185,11 @@ def test_advice_goes_once_it_is_followed(mixed, tmp_path):
 
 
 def test_a_large_table_is_first_scored_on_a_sample_with_all_rows_as_neighbours(monkeypatch):
-    monkeypatch.setattr(scoring, "LONGEST_FULL_SCORING", 0)
-    monkeypatch.setattr(scoring, "SAMPLED_SCORING", 0)
+    monkeypatch.setattr(validation_setup, "LONGEST_FULL_SCORING", 0)
+    monkeypatch.setattr(validation_setup, "SAMPLED_SCORING", 0)
     study = Study.of(generate(replace(default_recipe("moons"), n=5000)))
     sampled, whole = (
-        drain(row_table(Scoring.of(replace(study, score_all=every)), 5)) for every in (False, True)
+        drain(row_table(ValidationSetup.of(replace(study, score_all=every)), 5)) for every in (False, True)
     )
     scored = ~np.isnan(sampled.values[5])
     assert (
@@ -210,6 +210,8 @@ def test_the_cache_is_bounded_in_bytes_and_counts_shared_arrays_once():
 @pytest.mark.parametrize("scheme", [Scheme.NONE, Scheme.FOLDS])
 def test_every_partial_result_has_a_curve_to_draw(scheme):
     study = Study.of(generate(replace(default_recipe("mixture"), n=3000)))
-    steps = error_curves(Scoring.of(replace(study, splitting=replace(study.splitting, scheme=scheme))))
+    steps = error_curves(
+        ValidationSetup.of(replace(study, splitting=replace(study.splitting, scheme=scheme)))
+    )
     partials = [progress.partial.knn for progress in steps if progress.partial]
     assert partials and all(errors.cv or errors.train is not None for errors in partials)

@@ -12,15 +12,15 @@ from sklearn.neighbors import KNeighborsClassifier
 from knnstudio.cli import main
 from knnstudio.data.dataset import Column, Dataset
 from knnstudio.data.generators import default_recipe, generate
-from knnstudio.engine.splits import Scheme, Splitting
-from knnstudio.engine.steps import drain
-from knnstudio.study.curves import TINY_TABLE, error_curves
-from knnstudio.study.file.reading import load_study
-from knnstudio.study.file.writing import save_study
-from knnstudio.study.outlook import Outlook
-from knnstudio.study.problem import Problem, parts_of
-from knnstudio.study.scoring import Scoring
+from knnstudio.engine.progress import drain
+from knnstudio.engine.validation.splits import Scheme, Splitting
+from knnstudio.study.analyses.curves import TINY_TABLE, error_curves
+from knnstudio.study.analyses.validation_setup import ValidationSetup
+from knnstudio.study.data_split import DataSplit, split_rows
+from knnstudio.study.files.reading import load_study
+from knnstudio.study.files.writing import save_study
 from knnstudio.study.study import Study
+from knnstudio.study.view_state import ViewState
 from tests.tables import study_of
 
 FIVE_ROWS = "size,label\n1,a\n2.1,a\n3.3,b\n4.6,b\n6,b\n"
@@ -38,7 +38,7 @@ def mixture(n):
 
 
 def curves_of(study):
-    return drain(error_curves(Scoring.of(study)))
+    return drain(error_curves(ValidationSetup.of(study)))
 
 
 @pytest.fixture
@@ -51,7 +51,7 @@ def five(tmp_path):
 def test_no_table_starts_without_a_cv_error_or_with_a_handful_held_out(class_count):
     for rows in range(2, 64):
         study = table(rows, class_count)
-        curves, held = curves_of(study), len(parts_of(Problem.of(study)).test)
+        curves, held = curves_of(study), len(split_rows(DataSplit.of(study)).test)
         assert np.isfinite(curves.knn.cv.error[study.k - 1]) and study.k % 2
         assert (curves.notes, held >= 10) == (((), True) if held else ((TINY_TABLE,), False))
         if class_count < 30:
@@ -77,7 +77,7 @@ def test_the_command_line_follows_unless_an_option_says_otherwise(five, capsys, 
 
 def test_a_saved_tiny_table_keeps_its_own_splits(five, tmp_path):
     study = replace(study_of(five, "label"), splitting=Splitting(holdout=0.25))
-    drain(save_study(tmp_path / "s.knnstudy", study, Outlook()))
+    drain(save_study(tmp_path / "s.knnstudy", study, ViewState()))
     curves = curves_of(drain(load_study(tmp_path / "s.knnstudy"))[0])
     assert (curves.training_rows, curves.knn.cv) == (4, None)
 
@@ -91,7 +91,7 @@ def test_fewer_points_than_folds_are_left_out_one_at_a_time():
     x, y, curves = study.dataset.x, study.dataset.y, curves_of(study)
     expected = 1 - cross_val_score(KNeighborsClassifier(3), x, y, cv=LeaveOneOut()).mean()
     assert (study.k, curves.notes, curves.knn.cv.error[2]) == (3, (), pytest.approx(expected))
-    assert Problem.of(study.with_generated(mixture(10))).splitting.scheme is Scheme.FOLDS
+    assert DataSplit.of(study.with_generated(mixture(10))).splitting.scheme is Scheme.FOLDS
 
 
 @pytest.mark.parametrize(("k", "n", "then"), [(15, 6, 3), (15, 16, 7), (15, 17, 15), (200, 200, 200)])

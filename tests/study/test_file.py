@@ -16,18 +16,18 @@ from hypothesis import strategies as st
 
 from knnstudio.data.generators import GENERATORS, default_recipe, generate
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.splits import Scheme, Splitter, Splitting
-from knnstudio.engine.steps import drain
-from knnstudio.study.curves import error_curves
-from knnstudio.study.file.reading import load_study
-from knnstudio.study.file.writing import save_study
-from knnstudio.study.outlook import Outlook
-from knnstudio.study.picture import canvas_picture
-from knnstudio.study.problem import Problem
-from knnstudio.study.scoring import Scoring
+from knnstudio.engine.progress import drain
+from knnstudio.engine.validation.splits import Scheme, Splitter, Splitting
+from knnstudio.study.analyses.curves import error_curves
+from knnstudio.study.analyses.validation_setup import ValidationSetup
+from knnstudio.study.canvas.picture import canvas_picture
+from knnstudio.study.canvas.projection import CanvasSpec, RowRef
+from knnstudio.study.data_split import DataSplit
+from knnstudio.study.files.reading import load_study
+from knnstudio.study.files.writing import save_study
 from knnstudio.study.settings import settings_of, to_plain
-from knnstudio.study.stage import RowRef, Setting
-from knnstudio.study.study import Canvas, Overlay, Pin, Study
+from knnstudio.study.study import CanvasSettings, Overlay, Pin, Study
+from knnstudio.study.view_state import ViewState
 from tests.awkward import AWKWARD
 from tests.samples import models, seeds
 from tests.tables import patients, study_of, written
@@ -40,14 +40,14 @@ def assert_same(left, right):
     assert replace(left, dataset=right.dataset) == right
     for field in fields(left.dataset):
         mine, theirs = getattr(left.dataset, field.name), getattr(right.dataset, field.name)
-        if field.name in ("tickets", "test") and mine is not None:
+        if field.name in ("fold_keys", "test") and mine is not None:
             mine, theirs = ({k: v for k, v in vars(each).items() if k != "dealt"} for each in (mine, theirs))
         if field.name not in ("lineage", "family"):
             np.testing.assert_equal(mine, theirs, field.name)
 
 
-def reopened(study, path, outlook=Outlook()):  # noqa: B008
-    drain(save_study(path, study, outlook))
+def reopened(study, path, view_state=ViewState()):  # noqa: B008
+    drain(save_study(path, study, view_state))
     return drain(load_study(path))
 
 
@@ -66,7 +66,7 @@ def rewritten(path, change):
 @pytest.fixture
 def saved(tmp_path):
     study = study_of(written(patients(40), tmp_path / "patients.csv"))
-    return drain(save_study(tmp_path / "saved.knnstudy", study, Outlook()))
+    return drain(save_study(tmp_path / "saved.knnstudy", study, ViewState()))
 
 
 @reusing_tmp_path
@@ -86,16 +86,16 @@ def test_save_then_open_is_the_identity(tmp_path, generator, model, splitting, o
     dataset = generate(replace(default_recipe(generator), n=30))
     dataset = dataset.with_points(dataset.x[:3] / 3, np.ones(3)).without(np.array([2]))
     study = Study.of(dataset.with_class_renamed(0, name) if dataset.classes else dataset)
-    canvas = Canvas(study.canvas.axes, overlays=overlays)
+    canvas = CanvasSettings(study.canvas.axes, overlays=overlays)
     study = replace(
         study, model=model, splitting=splitting, canvas=canvas, pins=(Pin(3, model),), picked=model
     )
-    outlook = Outlook("results", (0.1, 1 / 3, -5.0, 1e9), RowRef(4), pinned, True)
-    again, seen = reopened(study, tmp_path / "a.knnstudy", outlook)
+    view_state = ViewState("results", (0.1, 1 / 3, -5.0, 1e9), RowRef(4), pinned, True)
+    again, seen = reopened(study, tmp_path / "a.knnstudy", view_state)
     assert_same(again, study)
-    assert seen == outlook
+    assert seen == view_state
     if splitting.scheme is not Scheme.NONE:
-        np.testing.assert_equal(Problem.of(again).folds().of_row, Problem.of(study).folds().of_row)
+        np.testing.assert_equal(DataSplit.of(again).folds().of_row, DataSplit.of(study).folds().of_row)
 
 
 @pytest.mark.parametrize("name", AWKWARD)
@@ -106,14 +106,14 @@ def test_awkward_studies_open_again(tmp_path, name):
 def test_a_version_1_file_opens_whole_and_gives_the_numbers_it_gave():
     with zipfile.ZipFile(VERSION_1) as archive:
         stored = json.loads(archive.read("study.json"))
-    study, outlook = drain(load_study(VERSION_1))
+    study, view_state = drain(load_study(VERSION_1))
 
     def holds(now, then):
         return all(holds(now[key], then[key]) for key in then) if isinstance(then, dict) else now == then
 
-    assert holds(settings_of(study), stored["settings"]) and holds(to_plain(outlook), stored["view"])
-    assert (len(study.dataset), study.dataset.tickets.drawn.sum()) == (345, 1)
-    errors = drain(error_curves(Scoring.of(study), (study.k,))).knn.at(0)
+    assert holds(settings_of(study), stored["settings"]) and holds(to_plain(view_state), stored["view"])
+    assert (len(study.dataset), study.dataset.fold_keys.drawn.sum()) == (345, 1)
+    errors = drain(error_curves(ValidationSetup.of(study), (study.k,))).knn.at(0)
     assert errors == pytest.approx((0, 1 / 86, 0.007692307692307693, 0.006201432444983826))
 
 
@@ -128,9 +128,11 @@ def test_a_version_1_file_without_a_rule_for_vote_ties_keeps_the_nearest_member(
 
 
 def test_the_saved_split_is_used_even_if_shuffling_changes(saved, monkeypatch):
-    before = drain(error_curves(Scoring.of(drain(load_study(saved))[0]))).numbers()
+    before = drain(error_curves(ValidationSetup.of(drain(load_study(saved))[0]))).numbers()
     monkeypatch.setattr(Splitter, "_random", lambda _, purpose: np.random.default_rng(purpose + 77))
-    np.testing.assert_equal(drain(error_curves(Scoring.of(drain(load_study(saved))[0]))).numbers(), before)
+    np.testing.assert_equal(
+        drain(error_curves(ValidationSetup.of(drain(load_study(saved))[0]))).numbers(), before
+    )
 
 
 @settings(reusing_tmp_path, max_examples=150)
@@ -176,9 +178,9 @@ def test_a_forged_file_is_refused_or_usable(saved, seed):
         members[name] = buffer.getvalue()
 
     try:
-        study, outlook = drain(load_study(rewritten(saved, forge)))
-        curves = drain(error_curves(Scoring.of(study), study.k_limit))
-        picture = drain(canvas_picture(Setting.of(study, outlook.row), study.k, None, False))
+        study, view_state = drain(load_study(rewritten(saved, forge)))
+        curves = drain(error_curves(ValidationSetup.of(study), study.k_limit))
+        picture = drain(canvas_picture(CanvasSpec.of(study, view_state.row), study.k, None, False))
     except InputError as error:
         assert str(error).endswith(".")
     else:
@@ -191,7 +193,7 @@ def test_a_newer_file_and_an_oversized_one_are_named_as_such(saved, monkeypatch)
     )
     with pytest.raises(InputError, match="saved by a newer kNN Studio"):
         drain(load_study(newer))
-    monkeypatch.setattr("knnstudio.study.file.layout.MAX_ARRAY_BYTES", 1 << 20)
+    monkeypatch.setattr("knnstudio.study.files.schema.MAX_ARRAY_BYTES", 1 << 20)
     with pytest.raises(InputError, match="more than a study can hold"):
         drain(load_study(rewritten(saved, lambda members: members.update({"x.npy": bytes(2 << 20)}))))
 
@@ -206,13 +208,13 @@ def test_a_full_disk_or_a_read_only_folder_leaves_the_old_file(saved, monkeypatc
     before, listing = saved.read_bytes(), set(saved.parent.iterdir())
     with monkeypatch.context() as patch, pytest.raises(InputError, match=os.strerror(code)):
         patch.setattr(failing, fail)
-        drain(save_study(saved, AWKWARD["one class"], Outlook()))
+        drain(save_study(saved, AWKWARD["one class"], ViewState()))
     assert (saved.read_bytes(), set(saved.parent.iterdir())) == (before, listing)
 
 
 def test_a_kill_during_a_save_leaves_the_old_file(saved):
     script = (
-        "import os, sys, pathlib, knnstudio.study.file.writing as w; from tests.awkward import AWKWARD;"
+        "import os, sys, pathlib, knnstudio.study.files.writing as w; from tests.awkward import AWKWARD;"
         "steps = w.save_study(pathlib.Path(sys.argv[1]), AWKWARD['one class'], w.Outlook());"
         "next(steps); os._exit(9)"
     )
@@ -226,5 +228,5 @@ def test_a_kill_during_a_save_leaves_the_old_file(saved):
 def test_levels_may_outnumber_the_other_parts_of_a_description(tmp_path, monkeypatch):
     frame = patients(2000).assign(code=[f"c{row}" for row in range(2000)])
     study = study_of(written(frame, tmp_path / "patients.csv"))
-    monkeypatch.setattr("knnstudio.study.file.layout.MAX_DESCRIPTION_VALUES", 1000)
+    monkeypatch.setattr("knnstudio.study.files.schema.MAX_DESCRIPTION_VALUES", 1000)
     assert_same(reopened(study, tmp_path / "a.knnstudy")[0], study)

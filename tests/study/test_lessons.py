@@ -5,21 +5,21 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from knnstudio.engine.model import Scaling
-from knnstudio.engine.plane import Grid
-from knnstudio.engine.steps import drain
-from knnstudio.study.curves import error_curves
+from knnstudio.engine.maps.plane import Grid
+from knnstudio.engine.params import Scaling
+from knnstudio.engine.progress import drain
+from knnstudio.study.analyses.curves import error_curves
+from knnstudio.study.analyses.validation_setup import ValidationSetup
+from knnstudio.study.canvas.overlays import voronoi_lines
+from knnstudio.study.canvas.picture import canvas_picture
+from knnstudio.study.canvas.probe import probe
+from knnstudio.study.canvas.projection import CanvasSpec
 from knnstudio.study.lessons import open_lesson
-from knnstudio.study.overlays import voronoi_lines
-from knnstudio.study.picture import canvas_picture
-from knnstudio.study.probe import probe
-from knnstudio.study.scoring import Scoring
-from knnstudio.study.stage import Setting
 
 
 def lesson(name):
     study, _ = drain(open_lesson(name))
-    return study, drain(error_curves(Scoring.of(study)))
+    return study, drain(error_curves(ValidationSetup.of(study)))
 
 
 def test_the_sine_fit_goes_from_interpolation_to_the_mean():
@@ -31,10 +31,10 @@ def test_the_sine_fit_goes_from_interpolation_to_the_mean():
 
 def test_the_1nn_boundary_runs_along_voronoi_walls():
     study, curves = lesson("voronoi")
-    setting, grid = Setting.of(study), Grid(-1.5, 2.5, -1, 1.5, 160, 100)
+    spec, grid = CanvasSpec.of(study), Grid(-1.5, 2.5, -1, 1.5, 160, 100)
     boundary, walls = (
-        drain(canvas_picture(setting, 1, grid, False)).boundary,
-        drain(voronoi_lines(setting, grid)).vertices,
+        drain(canvas_picture(spec, 1, grid, False)).boundary,
+        drain(voronoi_lines(spec, grid)).vertices,
     )
     assert (
         np.nanmin(np.linalg.norm(boundary[::3, None] - walls[::3], axis=2), axis=1).max() < 1.5 * grid.cell[0]
@@ -57,9 +57,10 @@ def test_the_u_curve_dips_where_cross_validation_says():
 
 
 def test_the_distances_reach_different_neighbours_in_their_own_shapes():
-    study, outlook = drain(open_lesson("distances"))
+    study, view_state = drain(open_lesson("distances"))
     probes = [
-        drain(probe(Setting.of(replace(study, model=pin.model)), pin.k, outlook.pinned)) for pin in study.pins
+        drain(probe(CanvasSpec.of(replace(study, model=pin.model)), pin.k, view_state.pinned))
+        for pin in study.pins
     ]
     assert len({frozenset(found.row_numbers.tolist()) for found in probes}) == 4
     reach = [np.linalg.norm(found.outline - found.place, axis=1) for found in probes]
@@ -71,9 +72,9 @@ def test_the_distances_reach_different_neighbours_in_their_own_shapes():
 
 def test_scaling_turns_a_coin_into_nearly_the_bayes_rule():
     study, curves = lesson("scaling")
-    scaled = drain(error_curves(Scoring.of(study.with_setting("model.scaling", Scaling.STANDARD))))
+    scaled = drain(error_curves(ValidationSetup.of(study.with_setting("model.scaling", Scaling.STANDARD))))
     stripes = drain(
-        canvas_picture(Setting.of(study), study.k, Grid(2e4, 8e4, 1.5, 2, 200, 20), False)
+        canvas_picture(CanvasSpec.of(study), study.k, Grid(2e4, 8e4, 1.5, 2, 200, 20), False)
     ).map.value
     assert (stripes == stripes[0]).all()
     assert curves.knn.test[study.k - 1] > 0.43 and scaled.knn.test[study.k - 1] < curves.floor + 0.025

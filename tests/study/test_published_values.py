@@ -9,11 +9,11 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from knnstudio.data.dataset import Column, Dataset, Rows
 from knnstudio.data.truths import Mixture
-from knnstudio.engine.model import Metric, Model, VoteTies
-from knnstudio.engine.splits import Scheme, Splitting
-from knnstudio.engine.steps import drain
-from knnstudio.study.curves import error_curves
-from knnstudio.study.scoring import Scoring
+from knnstudio.engine.params import Metric, Params, Vote
+from knnstudio.engine.progress import drain
+from knnstudio.engine.validation.splits import Scheme, Splitting
+from knnstudio.study.analyses.curves import error_curves
+from knnstudio.study.analyses.validation_setup import ValidationSetup
 from knnstudio.study.study import Study
 
 
@@ -25,9 +25,9 @@ def dataset(frame, target, classification=True):
 
 
 def curves(data, ks, metric=Metric.EUCLIDEAN, scheme=Scheme.LEAVE_ONE_OUT):
-    model = Model(metric, vote_ties=VoteTies.NEAREST)  # as the values were computed
+    model = Params(metric, vote_ties=Vote.NEAREST)  # as the values were computed
     study = replace(Study.of(data), model=model, splitting=Splitting(scheme), score_all=True)
-    return drain(error_curves(Scoring.of(study), ks))
+    return drain(error_curves(ValidationSetup.of(study), ks))
 
 
 def test_sine(public_data):
@@ -48,8 +48,8 @@ def test_mixture(public_data):
 
 def test_by_default_the_mixtures_training_error_is_scikit_learns_at_every_k(public_data):
     data = dataset(pd.read_csv(public_data / "esl_mixture_train.csv"), "y")
-    study = replace(Study.of(data), model=Model(), splitting=Splitting(Scheme.NONE))
-    train = drain(error_curves(Scoring.of(study))).knn.train
+    study = replace(Study.of(data), model=Params(), splitting=Splitting(Scheme.NONE))
+    train = drain(error_curves(ValidationSetup.of(study))).knn.train
     ks = [1, 2, 4, 15, 100, 200]
     expected = [1 - KNeighborsClassifier(k).fit(data.x, data.y).score(data.x, data.y) for k in ks]
     assert train[np.array(ks) - 1] == pytest.approx(expected)

@@ -6,7 +6,7 @@ from importlib import resources
 from knnstudio.data.dataset import Dataset
 from knnstudio.data.tables.reading import read_table
 from knnstudio.data.tables.roles import Roles, to_dataset
-from knnstudio.engine.steps import Steps
+from knnstudio.engine.progress import Steps
 
 
 @dataclass(frozen=True)

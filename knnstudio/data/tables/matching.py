@@ -13,7 +13,7 @@ from knnstudio.data.tables.table import ReadOptions, Source, Table, find_names, 
 from knnstudio.data.tables.wording import counted, listed, quoted
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.steps import Steps
+from knnstudio.engine.progress import Steps
 
 
 def read_like(source: Source, dataset: Dataset) -> Steps[Table]:

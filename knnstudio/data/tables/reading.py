@@ -9,12 +9,8 @@ import numpy as np
 
 from knnstudio.data.dataset import Column, Kind
 from knnstudio.data.tables.cells import is_missing_number, number, tidied
-from knnstudio.data.tables.columns import ColumnReader
-from knnstudio.data.tables.dialect import detect_decimal, detect_separator, usual_width
-from knnstudio.data.tables.ignoring import EMPTY, reason_to_ignore
-from knnstudio.data.tables.layout import MOST_TITLE_RECORDS, Layout, column_names, data_blocks, find_layout
-from knnstudio.data.tables.limits import MAX_MAGNITUDE, check_bytes, check_extent
-from knnstudio.data.tables.loading import (
+from knnstudio.data.tables.column_types import ColumnReader
+from knnstudio.data.tables.formats.blocks import (
     CHUNK_BYTES,
     Block,
     as_utf8,
@@ -22,15 +18,19 @@ from knnstudio.data.tables.loading import (
     detect_encoding,
     load_chunks,
 )
-from knnstudio.data.tables.records import lines_of, split
+from knnstudio.data.tables.formats.dialect import detect_decimal, detect_separator, usual_width
+from knnstudio.data.tables.formats.records import lines_of, split
+from knnstudio.data.tables.header import MOST_TITLE_RECORDS, Layout, column_names, data_blocks, find_layout
+from knnstudio.data.tables.ignored_columns import EMPTY, reason_to_ignore
+from knnstudio.data.tables.limits import MAX_MAGNITUDE, check_bytes, check_extent
 from knnstudio.data.tables.table import Pasted, ReadOptions, Source, Table, find_names
 from knnstudio.data.tables.wording import counted, quoted
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.steps import Progress, Steps, portion
+from knnstudio.engine.progress import Progress, Steps, portion
 
 if TYPE_CHECKING:
-    from knnstudio.data.tables.parsing import Parser
+    from knnstudio.data.tables.formats.parsing import Parser
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ".gz", ".xlsx", ".xlsm", ".xls", ".ods")
 WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -75,7 +75,7 @@ def read_table(source: Source, options: ReadOptions = ReadOptions()) -> Steps[Ta
 
 
 def _read_workbook(name: str, chunks: list[bytes], options: ReadOptions) -> Steps[Table]:
-    from knnstudio.data.tables.sheets import SEPARATOR, read_sheet
+    from knnstudio.data.tables.formats.workbook import SEPARATOR, read_sheet
 
     sheets: list[str] = []
     try:
@@ -91,7 +91,7 @@ def _read_workbook(name: str, chunks: list[bytes], options: ReadOptions) -> Step
 
 
 def _read_text(name: str, chunks: Iterable[bytes], chunk_count: int, options: ReadOptions) -> Steps[Table]:
-    from knnstudio.data.tables.parsing import Parser
+    from knnstudio.data.tables.formats.parsing import Parser
 
     _check(options)
     blocks = yield from portion(cut_into_blocks(chunks, chunk_count), 0, 0.1)

@@ -9,7 +9,7 @@ import numpy as np
 
 from knnstudio.data.dataset import MAX_CLASSES, MISSING, Column, Dataset, Kind
 from knnstudio.data.tables.cells import folded, number_text
-from knnstudio.data.tables.ignoring import EMPTY, ROW_NUMBER
+from knnstudio.data.tables.ignored_columns import EMPTY, ROW_NUMBER
 from knnstudio.data.tables.table import Table, unnamed
 from knnstudio.data.tables.wording import counted, listed, quoted
 from knnstudio.engine.arrays import Array, blocks

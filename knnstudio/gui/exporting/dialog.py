@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout,
 
 from knnstudio.engine.errors import InputError
 from knnstudio.gui.exporting.render import SCREEN_DPI, Sheet
-from knnstudio.gui.forms import NumberBox
 from knnstudio.gui.plotting.plot import Plot
-from knnstudio.gui.widgets import Picker, label
+from knnstudio.gui.widgets.basic import Picker, label
+from knnstudio.gui.widgets.forms import NumberBox
 
 PIXELS_PER_CM = SCREEN_DPI / 2.54
 FORMATS = [("PNG image", "png"), ("SVG, vector", "svg"), ("PDF, vector", "pdf")]

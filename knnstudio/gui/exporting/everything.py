@@ -6,34 +6,34 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
 
-from knnstudio.gui.errands import Errand
+from knnstudio.gui.context import AppContext
 from knnstudio.gui.exporting.jobs import export_data, export_page, export_predictions, page_paths
-from knnstudio.gui.studio import Studio
+from knnstudio.gui.tasks.workflows import Workflow
 from knnstudio.gui.views.page import Page
 from knnstudio.gui.views.pages import PAGES, page_type
-from knnstudio.study.saving import make_folder
+from knnstudio.study.files.saving import make_folder
 
 PAGE_SIZE = QSize(1200, 640)
 ROW_FILES = {"predictions.csv": export_predictions, "data.csv": export_data}
 
 
 def export_all(
-    studio: Studio,
+    context: AppContext,
     folder: Path,
     formats: Sequence[str],
     written: list[Path],
     problems: list[str],
     check: Callable[[list[Path]], None] = lambda _: None,
-) -> Errand:
+) -> Workflow:
     """The first tab, the results, the rows, and whatever tab is open.
 
     `check` gets every path before anything is written, and may refuse them with an `InputError`.
     """
     with ExitStack() as cleanup:
-        frozen = studio.snapshot()
+        frozen = context.snapshot()
         cleanup.callback(frozen.deleteLater)
         pages = []
-        for key in dict.fromkeys(("explore", "results", frozen.document.outlook.page)):
+        for key in dict.fromkeys(("explore", "results", frozen.document.view_state.page)):
             if key in PAGES and key != "rows":  # its table is among the row files
                 pages.append(_unseen_page(key, frozen))
                 cleanup.callback(pages[-1].dispose)
@@ -48,8 +48,8 @@ def export_all(
             written.append(path)
 
 
-def _unseen_page(key: str, studio: Studio) -> Page:
-    page = page_type(key)(studio)
+def _unseen_page(key: str, context: AppContext) -> Page:
+    page = page_type(key)(context)
     page.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     page.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
     page.resize(PAGE_SIZE)

@@ -7,23 +7,25 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtWidgets import QMenu, QWidget
 
-from knnstudio.gui import dialogs
-from knnstudio.gui.errands import EXPORTING, Errand, Errands
+from knnstudio.gui.context import AppContext
 from knnstudio.gui.exporting import jobs
 from knnstudio.gui.exporting.render import Sheet
 from knnstudio.gui.plotting.plot import Plot
-from knnstudio.gui.studio import Studio
+from knnstudio.gui.tasks.workflows import EXPORTING, Workflow, Workflows
 from knnstudio.gui.views.page import Page
-from knnstudio.gui.widgets import action, literal
+from knnstudio.gui.widgets import dialogs
+from knnstudio.gui.widgets.basic import action, literal
+from knnstudio.study.files.saving import protect_inputs
 from knnstudio.study.numbers import FORMATS
-from knnstudio.study.saving import protect_inputs
 
 
 class Exporter(QObject):
-    def __init__(self, studio: Studio, errands: Errands, window: QWidget, page: Callable[[], Page]) -> None:
+    def __init__(
+        self, context: AppContext, workflows: Workflows, window: QWidget, page: Callable[[], Page]
+    ) -> None:
         super().__init__(window)
-        self._studio, self._errands, self._window, self._page = studio, errands, window, page
-        studio.plot_menu_requested.connect(self._pop_up)
+        self._context, self._workflows, self._window, self._page = context, workflows, window, page
+        context.plot_menu_requested.connect(self._pop_up)
         self.figure = action(window, "Export &Figure…", lambda: self._with_plot(self.choose_figure), "Ctrl+E")
         self.copy = action(window, "&Copy Figure", lambda: self._with_plot(self._copy), "Ctrl+Shift+C")
         self.everything = action(window, "Export &All…", self._choose_folder, "Ctrl+Shift+E")
@@ -76,24 +78,24 @@ class Exporter(QObject):
         if plots:
             run(plots[0])
         else:
-            self._studio.said.emit("This tab has no figure to export.")
+            self._context.said.emit("This tab has no figure to export.")
 
-    def _start(self, errand: Errand, done: str) -> None:
-        def announced() -> Errand:
-            yield from errand
-            self._studio.said.emit(done)
+    def _start(self, workflow: Workflow, done: str) -> None:
+        def announced() -> Workflow:
+            yield from workflow
+            self._context.said.emit(done)
 
-        self._errands.start(EXPORTING, announced())
+        self._workflows.start(EXPORTING, announced())
 
     def _copy(self, plot: Plot) -> None:
         self._start(jobs.copy_plot(self._page(), plot), "Copied the figure.")
 
-    def _ask(self, name: str, errand: Callable[[Path], Errand]) -> None:
-        def save(path: Path) -> Errand:
-            protect_inputs([path], self._studio.inputs)
-            yield from errand(path)
+    def _ask(self, name: str, workflow: Callable[[Path], Workflow]) -> None:
+        def save(path: Path) -> Workflow:
+            protect_inputs([path], self._context.inputs)
+            yield from workflow(path)
 
-        if name in (path.name for path in self._studio.inputs):
+        if name in (path.name for path in self._context.inputs):
             name = f"exported-{name}"
         dialogs.ask_to_save(
             self._window, "Export", name, lambda path: self._start(save(path), f"Saved {path}.")
@@ -106,10 +108,10 @@ class Exporter(QObject):
         self._ask(f"{name}.csv", lambda path: jobs.export_table(self._page(), name, path))
 
     def _choose_data(self) -> None:
-        self._ask("data.csv", partial(jobs.export_data, self._studio.study))
+        self._ask("data.csv", partial(jobs.export_data, self._context.study))
 
     def _choose_predictions(self) -> None:
-        self._ask("predictions.csv", partial(jobs.export_predictions, self._studio.study))
+        self._ask("predictions.csv", partial(jobs.export_predictions, self._context.study))
 
     def _choose_folder(self) -> None:
         dialogs.ask_for_folder(self._window, "Export All", self.export_all)
@@ -121,10 +123,10 @@ class Exporter(QObject):
         folders = (parent / f"knn-export{f'-{number}' if number > 1 else ''}" for number in range(1, 10_000))
         folder = next(f for f in folders if not f.exists()) if any(parent.iterdir()) else parent
 
-        def fill() -> Errand:
+        def fill() -> Workflow:
             written: list[Path] = []
             problems: list[str] = []
-            yield from export_all(self._studio, folder, FORMATS, written, problems)
-            self._studio.said.emit(" ".join([f"Saved {len(written)} files in {folder}.", *problems]))
+            yield from export_all(self._context, folder, FORMATS, written, problems)
+            self._context.said.emit(" ".join([f"Saved {len(written)} files in {folder}.", *problems]))
 
-        self._errands.start(EXPORTING, fill())
+        self._workflows.start(EXPORTING, fill())

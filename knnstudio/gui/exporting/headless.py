@@ -8,13 +8,13 @@ from pathlib import Path
 from PySide6.QtCore import QEvent, QEventLoop, qInstallMessageHandler
 
 from knnstudio.engine.errors import InputError
-from knnstudio.gui.app import application
 from knnstudio.gui.appearance import Mode
-from knnstudio.gui.errands import EXPORTING, Errands
+from knnstudio.gui.context import AppContext
 from knnstudio.gui.exporting.everything import export_all
-from knnstudio.gui.studio import Studio
-from knnstudio.study.outlook import Outlook
+from knnstudio.gui.shell.app import application
+from knnstudio.gui.tasks.workflows import EXPORTING, Workflows
 from knnstudio.study.study import Study
+from knnstudio.study.view_state import ViewState
 
 
 def _report(_kind: object, _context: object, message: str) -> None:
@@ -25,25 +25,29 @@ def _report(_kind: object, _context: object, message: str) -> None:
 
 
 def export_study(
-    study: Study, outlook: Outlook, folder: Path, formats: Sequence[str], check: Callable[[list[Path]], None]
+    study: Study,
+    view_state: ViewState,
+    folder: Path,
+    formats: Sequence[str],
+    check: Callable[[list[Path]], None],
 ) -> tuple[list[Path], list[str]]:
     """The files written, and what had nothing to show. `check` is as for `export_all`."""
     qInstallMessageHandler(_report)
     app = application(offscreen=True)
-    studio = Studio.fresh(study, Mode.LIGHT)
-    studio.document.outlook = outlook
+    context = AppContext.fresh(study, Mode.LIGHT)
+    context.document.view_state = view_state
     written: list[Path] = []
     problems: list[str] = []
     failures: list[str] = []
-    errands = Errands(studio.worker)
-    errands.failed.connect(failures.append)
+    workflows = Workflows(context.worker)
+    workflows.failed.connect(failures.append)
     try:
-        errands.start(EXPORTING, export_all(studio, folder, formats, written, problems, check))
-        while errands.busy:
+        workflows.start(EXPORTING, export_all(context, folder, formats, written, problems, check))
+        while workflows.busy:
             app.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
     finally:
-        errands.abandon()
-        studio.worker.shut_down()
+        workflows.abandon()
+        context.worker.shut_down()
         app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     if failures:
         raise InputError(failures[0])

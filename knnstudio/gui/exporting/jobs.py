@@ -9,18 +9,18 @@ from typing import Any
 from PySide6.QtGui import QGuiApplication, QImage
 
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.steps import Progress, Steps
-from knnstudio.gui.errands import Errand
+from knnstudio.engine.progress import Progress, Steps
 from knnstudio.gui.exporting import render
 from knnstudio.gui.exporting.render import Sheet
-from knnstudio.gui.lanes import FAILED
 from knnstudio.gui.plotting.plot import Plot
 from knnstudio.gui.plotting.sketch import Figure
+from knnstudio.gui.tasks.threads import FAILED
+from knnstudio.gui.tasks.workflows import Workflow
 from knnstudio.gui.views.page import Page
+from knnstudio.study.analyses.row_table import data_numbers, row_table
+from knnstudio.study.analyses.validation_setup import ValidationSetup
+from knnstudio.study.files.saving import save_bytes, save_csv
 from knnstudio.study.numbers import Numbers
-from knnstudio.study.rows import data_numbers, row_table
-from knnstudio.study.saving import save_bytes, save_csv
-from knnstudio.study.scoring import Scoring
 from knnstudio.study.study import Study
 
 
@@ -28,7 +28,7 @@ def sheet_like(plot: Plot) -> Sheet:
     return Sheet(plot.width(), plot.height(), 200)
 
 
-def export_plot(page: Page, plot: Plot, sheet: Sheet, paths: Sequence[Path]) -> Errand:
+def export_plot(page: Page, plot: Plot, sheet: Sheet, paths: Sequence[Path]) -> Workflow:
     """One file for each path, in the format that its suffix names."""
     yield from _finished(page, plot)
     twin = render.copy_on(plot, sheet)
@@ -50,7 +50,7 @@ def export_plot(page: Page, plot: Plot, sheet: Sheet, paths: Sequence[Path]) -> 
         twin.dispose()
 
 
-def copy_plot(page: Page, plot: Plot) -> Errand:
+def copy_plot(page: Page, plot: Plot) -> Workflow:
     yield from _finished(page, plot)
     sheet = sheet_like(plot)
     twin = render.copy_on(plot, sheet)
@@ -63,7 +63,7 @@ def copy_plot(page: Page, plot: Plot) -> Errand:
 
 def export_page(
     page: Page, folder: Path, formats: Sequence[str], written: list[Path], problems: list[str]
-) -> Errand:
+) -> Workflow:
     """Every plot and table of a page. What has nothing to show is left out, and `problems` say so."""
     yield lambda: not page.busy
     if page.sample_note and page.sample_note not in problems:
@@ -89,13 +89,13 @@ def page_paths(page: Page, folder: Path, formats: Sequence[str]) -> list[Path]:
     return [path for plot in drawn for path in _paths(plot.name, folder, formats)] + tables
 
 
-def export_data(study: Study, path: Path) -> Errand:
+def export_data(study: Study, path: Path) -> Workflow:
     yield save_numbers(path, partial(data_numbers, study.dataset))
 
 
-def export_predictions(study: Study, path: Path) -> Errand:
+def export_predictions(study: Study, path: Path) -> Workflow:
     """Every row, even where the window scores a sample."""
-    table = yield row_table(Scoring.of(replace(study, score_all=True)), study.k)
+    table = yield row_table(ValidationSetup.of(replace(study, score_all=True)), study.k)
     yield save_numbers(path, table.numbers)
 
 
@@ -103,7 +103,7 @@ def save_numbers(path: Path, numbers: Callable[[], Numbers]) -> Steps[Path]:
     return (yield from save_csv(path, numbers()))
 
 
-def export_table(page: Page, name: str, path: Path) -> Errand:
+def export_table(page: Page, name: str, path: Path) -> Workflow:
     yield from _finished(page)
     if name not in page.tables():
         raise InputError("There is nothing to export.")
@@ -118,7 +118,7 @@ def _paths(name: str, folder: Path, formats: Sequence[str]) -> list[Path]:
     return [folder / f"{name}.{suffix}" for suffix in formats]
 
 
-def _finished(page: Page, plot: Plot | None = None) -> Errand:
+def _finished(page: Page, plot: Plot | None = None) -> Workflow:
     page.resume()
     yield lambda: not page.busy
     if not page.isVisible():

@@ -25,8 +25,8 @@ from knnstudio.gui.importing.models import ColumnsModel, RowsModel
 from knnstudio.gui.importing.options import OptionsBar
 from knnstudio.gui.importing.target import TargetBar
 from knnstudio.gui.importing.views import ColumnsView, RowsView
-from knnstudio.gui.widgets import boxed, column, label, row
-from knnstudio.gui.worker import Worker
+from knnstudio.gui.tasks.worker import Worker
+from knnstudio.gui.widgets.basic import boxed, column, label, row
 
 SIZE = QSize(1080, 620)
 NOTE_LINES = 4

@@ -8,7 +8,7 @@ from knnstudio.data.dataset import Dataset
 from knnstudio.data.tables.reading import SheetError, read_table
 from knnstudio.data.tables.roles import Roles, guess_target, likely_targets, to_dataset
 from knnstudio.data.tables.table import ReadOptions, Source, Table
-from knnstudio.engine.steps import Progress, Steps
+from knnstudio.engine.progress import Progress, Steps
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 from PySide6.QtGui import QBrush, QFont, QGuiApplication
 
 from knnstudio.data.dataset import Column
-from knnstudio.data.tables.ignoring import EMPTY
+from knnstudio.data.tables.ignored_columns import EMPTY
 from knnstudio.data.tables.roles import default_features
 from knnstudio.gui.importing.jobs import Preview
-from knnstudio.gui.views.table_view import ROOT, Index
-from knnstudio.gui.widgets import LEFT, RIGHT, tip
+from knnstudio.gui.widgets.basic import LEFT, RIGHT, tip
+from knnstudio.gui.widgets.table_view import ROOT, Index
 
 PREVIEW_ROWS = 100
 LONGEST_TEXT = 300

@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QLabel, QWidget
 
 from knnstudio.data.tables.table import NO_HEADER, WHITESPACE, ReadOptions
-from knnstudio.gui.widgets import column, row
+from knnstudio.gui.widgets.basic import column, row
 
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", WHITESPACE: "Spaces", "|": "Bar |", ":": "Colon"}
 DECIMAL_MARKS = {".": "Point", ",": "Comma"}

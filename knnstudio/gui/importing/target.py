@@ -8,7 +8,7 @@ from knnstudio.data.tables.roles import MOST_LIKELY_TARGETS, Roles, can_be_eithe
 from knnstudio.data.tables.wording import counted, shortened
 from knnstudio.gui.importing.models import ColumnsModel, Role
 from knnstudio.gui.importing.options import narrow_box
-from knnstudio.gui.widgets import action, boxed, button, column, label, literal, row
+from knnstudio.gui.widgets.basic import action, boxed, button, column, label, literal, row
 
 
 class TargetBar(QWidget):

@@ -23,7 +23,7 @@ from knnstudio.gui.importing.models import (
     Role,
     RowsModel,
 )
-from knnstudio.gui.views.table_view import FITTED_COLUMNS, Index
+from knnstudio.gui.widgets.table_view import FITTED_COLUMNS, Index
 
 ARROW_WIDTH = 16
 

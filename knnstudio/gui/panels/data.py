@@ -11,11 +11,11 @@ from knnstudio.data.examples import EXAMPLES
 from knnstudio.data.generators import GENERATORS, MAX_ROWS, blank, default_recipe, generating
 from knnstudio.data.recipe import Recipe
 from knnstudio.data.tables.wording import counted, shortened
-from knnstudio.gui.forms import Form, NumberBox
+from knnstudio.gui.context import AppContext
 from knnstudio.gui.panels.features import FeatureList
-from knnstudio.gui.studio import Studio
-from knnstudio.gui.tables import Tables
-from knnstudio.gui.widgets import Option, Picker, boxed, button, label, row, tip
+from knnstudio.gui.shell.table_files import TableFiles
+from knnstudio.gui.widgets.basic import Option, Picker, boxed, button, label, row, tip
+from knnstudio.gui.widgets.forms import Form, NumberBox
 from knnstudio.study.study import Study
 
 SOURCES: list[Option] = [
@@ -31,8 +31,8 @@ SOURCES: list[Option] = [
 
 
 class DataPanel(Form):
-    def __init__(self, studio: Studio, tables: Tables) -> None:
-        super().__init__(studio)
+    def __init__(self, context: AppContext, tables: TableFiles) -> None:
+        super().__init__(context)
         self._tables = tables
 
         self.source = Picker(self._choose)
@@ -93,7 +93,7 @@ class DataPanel(Form):
             "Target and columns…", "Read the table again with other choices.", self._tables.reimport
         )
         self.add("", change, when=lambda study: self._tables.can_reimport(study.dataset))
-        features = FeatureList(self._studio)
+        features = FeatureList(self._context)
         self.add(
             "", features, when=lambda s: table(s) and len(s.dataset.features) > 1, show=features.show_study
         )
@@ -107,7 +107,7 @@ class DataPanel(Form):
             self._vary("New population", None, population=recipe.population + 1, sample=0)
 
     def _recipe(self) -> Recipe | None:
-        return self._studio.pending_recipe or self._studio.study.dataset.recipe
+        return self._context.pending_recipe or self._context.study.dataset.recipe
 
     def _vary(self, text: str, gesture: Hashable, **changes: Any) -> None:
         if recipe := self._recipe():
@@ -115,9 +115,9 @@ class DataPanel(Form):
 
     def _generate(self, recipe: Recipe, text: str, gesture: Hashable = None) -> None:
         def adopt(dataset: Dataset) -> None:
-            self._studio.document.edit(text, lambda study: study.with_generated(dataset), gesture)
+            self._context.document.edit(text, lambda study: study.with_generated(dataset), gesture)
 
-        self._studio.loader.load("Generating", generating(recipe), adopt, recipe)
+        self._context.loader.load("Generating", generating(recipe), adopt, recipe)
 
     def _choose(self, source: tuple[str, Any]) -> None:
         kind, key = source
@@ -125,13 +125,13 @@ class DataPanel(Form):
             self._generate(default_recipe(key), f"Generate {GENERATORS[key].label}")
             return
         if kind == "blank":
-            self._studio.document.edit(
+            self._context.document.edit(
                 "Clear the canvas", lambda s: s.with_generated(blank(classification=key))
             )
         elif kind == "example":
             self._tables.open_example(key)
         elif kind == "file":
-            self._show_source(self._studio.study)
+            self._show_source(self._context.study)
             self._tables.choose_file()
 
     def _show_source(self, study: Study) -> None:

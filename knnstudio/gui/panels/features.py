@@ -5,17 +5,17 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from knnstudio.data.dataset import Column
 from knnstudio.engine.errors import InputError
-from knnstudio.gui.studio import Studio
-from knnstudio.gui.widgets import action, tip
+from knnstudio.gui.context import AppContext
+from knnstudio.gui.widgets.basic import action, tip
 from knnstudio.study.study import Study
 
 VISIBLE_ROWS = 7
 
 
 class FeatureList(QListWidget):
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._studio = studio
+        self._context = context
         self._columns: tuple[Column, ...] = ()
         self._features: tuple[int, ...] = ()
         self.setAccessibleName("Features")
@@ -45,7 +45,7 @@ class FeatureList(QListWidget):
         self.setFixedHeight(self.sizeHintForRow(0) * min(self.count(), VISIBLE_ROWS) + 2 * self.frameWidth())
 
     def _toggle(self, item: QListWidgetItem) -> None:
-        self._switch(tuple(sorted(set(self._studio.study.features) ^ {self.row(item)})))
+        self._switch(tuple(sorted(set(self._context.study.features) ^ {self.row(item)})))
 
     def _switch(self, features: tuple[int, ...]) -> None:
         def change(study: Study) -> Study:
@@ -54,4 +54,4 @@ class FeatureList(QListWidget):
             return study.with_features(features)
 
         self._features = ()
-        self._studio.document.edit("Switch features", change)
+        self._context.document.edit("Switch features", change)

@@ -8,12 +8,12 @@ from PySide6.QtGui import QAction, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QSlider, QStyle, QWidget
 
 from knnstudio.data.generators import MAX_ROWS
-from knnstudio.gui.forms import NumberBox
-from knnstudio.gui.studio import Studio
+from knnstudio.gui.context import AppContext
 from knnstudio.gui.views.pages import PAGES
-from knnstudio.gui.widgets import Notches, action, action_button, boxed, label, row, tip
+from knnstudio.gui.widgets.basic import Notches, action, action_button, boxed, label, row, tip
+from knnstudio.gui.widgets.forms import NumberBox
 from knnstudio.labs.freedom import has_equal_weights
-from knnstudio.study.problem import Problem, training_count
+from knnstudio.study.data_split import DataSplit, training_count
 
 POSITIONS = 2000
 PLAY_MILLISECONDS = 160
@@ -68,12 +68,12 @@ class KSlider(QSlider):
 
 
 class KBar(QWidget):
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._studio = studio
+        self._context = context
         self._rows = 0
         self._playback: Hashable = None
-        self._counting = studio.worker.channel("Splitting", canvas=True)
+        self._counting = context.worker.channel("Splitting", canvas=True)
         self._counting.finished.connect(self._show)
 
         self.slider = KSlider()
@@ -87,7 +87,7 @@ class KBar(QWidget):
         self.play = action(self, "&Play k", self._toggle, "Ctrl+P", "Play through the values of k")
         self.smaller = action(self, "&Smaller k", lambda: self.slider.step(-1), "[")
         self.larger = action(self, "&Larger k", lambda: self.slider.step(1), "]")
-        studio.set_icon(self.play, "play")
+        context.set_icon(self.play, "play")
         play = action_button(self.play)
         play.setIconSize(QSize(22, 22))
         layout = row(play, label("k", "figure"), self.box, self.slider, self._freedom, spacing=10)
@@ -98,8 +98,8 @@ class KBar(QWidget):
         self._controls.setSizePolicy(room)
         self._row = row(self._controls, margins=(4, 4, 8, 4), spacing=10)
         self.setLayout(self._row)
-        studio.document.changed.connect(self._refresh)
-        studio.appearance.changed.connect(self._refresh)
+        context.document.changed.connect(self._refresh)
+        context.appearance.changed.connect(self._refresh)
         self._refresh()
 
     def add_exit(self, presenting: QAction) -> None:
@@ -122,23 +122,23 @@ class KBar(QWidget):
             (self.slider if wanted else self).setFocus()
 
     def _refresh(self) -> None:
-        problem = Problem.of(self._studio.study).without_folds()
-        if problem.splitting.holdout:
-            self._counting.request(training_count, problem)
+        split = DataSplit.of(self._context.study).without_folds()
+        if split.splitting.holdout:
+            self._counting.request(training_count, split)
             self._show(self._rows)
         else:
             self._counting.cancel()
-            self._show(len(problem.dataset))
+            self._show(len(split.dataset))
 
     def _show(self, rows: int) -> None:
-        self._rows, k = rows, self._studio.study.k
+        self._rows, k = rows, self._context.study.k
         self.slider.show_k(k, rows)
         self.box.show_value(k)
-        uniform = has_equal_weights(self._studio.study.model)
+        uniform = has_equal_weights(self._context.study.model)
         meaning = " n / k: the effective number of parameters, or degrees of freedom."
         self._freedom.setToolTip(tip("n: the number of training rows." + meaning * uniform))
         self._freedom.setText(f"n = {rows:,}" + f"    n / k = {rows / k:,.1f}" * uniform)
-        page = PAGES.get(self._studio.document.outlook.page)
+        page = PAGES.get(self._context.document.view_state.page)
         self._freedom.setHidden(page is not None and page.tab == "Labs")  # labs have sizes of their own
         # As wide as it will ever be for these rows, so that the slider stays still while it is dragged.
         widest = f"n = {rows:,}    n / k = {rows:,}.00"
@@ -147,26 +147,26 @@ class KBar(QWidget):
     def _set_k(self, k: int, gesture: Hashable) -> None:
         if gesture is not self._playback:
             self._stop()
-        self._studio.document.set("k", k, "Change k", gesture)
+        self._context.document.set("k", k, "Change k", gesture)
 
     def _toggle(self) -> None:
         if self.timer.isActive():
             self._stop()
             return
         self._playback = object()
-        if self._studio.study.k >= self._rows:
+        if self._context.study.k >= self._rows:
             self._set_k(1, self._playback)
-        self._studio.set_icon(self.play, "pause")
+        self._context.set_icon(self.play, "pause")
         self.timer.start()
 
     def _stop(self) -> None:
         if self.timer.isActive():
             self.timer.stop()
-            self._studio.set_icon(self.play, "play")
+            self._context.set_icon(self.play, "play")
 
     def _advance(self) -> None:
-        k = self._studio.study.k
+        k = self._context.study.k
         if k >= self._rows:
             self._stop()
-        elif not self._studio.worker.canvas_busy:  # so that every picture is seen whole
+        elif not self._context.worker.canvas_busy:  # so that every picture is seen whole
             self._set_k(min(self._rows, max(k + 1, round(k * PLAY_GROWTH))), self._playback)

@@ -4,37 +4,37 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame, QMenu
 
-from knnstudio.gui.studies import Studies
-from knnstudio.gui.studio import Studio
-from knnstudio.gui.widgets import action, action_button, column, label, literal, row
+from knnstudio.gui.context import AppContext
+from knnstudio.gui.shell.study_files import StudyFiles
+from knnstudio.gui.widgets.basic import action, action_button, column, label, literal, row
 from knnstudio.study.lessons import Lesson, lessons, open_lesson
 
 
 class LessonBar(QFrame):
-    def __init__(self, studio: Studio, studies: Studies) -> None:
+    def __init__(self, context: AppContext, studies: StudyFiles) -> None:
         super().__init__()
-        self._studio, self._studies = studio, studies
+        self._context, self._studies = context, studies
         self.setProperty("role", "lesson")
         self.title, self.text = label("", "strong"), label(wrap=True)
         self.previous = action(self, "&Previous Lesson", partial(self._step, -1), "Alt+Left")
         self.next = action(self, "&Next Lesson", partial(self._step, 1), "Alt+Right")
         close = action(
-            self, "Close the lesson's text", lambda: studio.document.set("lesson", None, "Close the lesson")
+            self, "Close the lesson's text", lambda: context.document.set("lesson", None, "Close the lesson")
         )
         buttons = []
         for each, icon in ((self.previous, "previous"), (self.next, "next"), (close, "close")):
-            studio.set_icon(each, icon)
+            context.set_icon(each, icon)
             each.setIconVisibleInMenu(False)
             buttons.append(action_button(each))
         layout = row(column(self.title, self.text, spacing=1), *buttons, margins=(10, 5, 4, 6), spacing=2)
         layout.setStretch(0, 1)
         self.setLayout(layout)
-        studio.document.changed.connect(self._refresh)
+        context.document.changed.connect(self._refresh)
         self._refresh()
 
     def open(self, name: str) -> None:
         lesson = lessons()[name]
-        self._studio.loader.load(
+        self._context.loader.load(
             "Opening the lesson",
             open_lesson(name),
             lambda opened: self._studies.adopt(f"Open {lesson.title}", *opened),
@@ -45,19 +45,19 @@ class LessonBar(QFrame):
         menu.clear()
         for number, lesson in enumerate(lessons().values(), 1):
             entry = menu.addAction(literal(f"{number}.  {lesson.title}"), partial(self.open, lesson.name))
-            entry.setCheckable(lesson.name == self._studio.study.lesson)
+            entry.setCheckable(lesson.name == self._context.study.lesson)
             entry.setChecked(True)
         menu.addSeparator()
         menu.addActions([self.previous, self.next])
 
     def _place(self) -> int:
         """−1 outside a lesson, so that the next one is the first."""
-        name = self._studio.study.lesson
+        name = self._context.study.lesson
         return list(lessons()).index(name) if name and name in lessons() else -1
 
     def _step(self, by: int) -> None:
         """From the lesson that is still loading, if any, so that every press counts."""
-        names, pending = list(lessons()), self._studio.loader.pending
+        names, pending = list(lessons()), self._context.loader.pending
         place = by + (names.index(pending.name) if isinstance(pending, Lesson) else self._place())
         if 0 <= place < len(names):
             self.open(names[place])

@@ -1,9 +1,9 @@
 """How distances are measured and votes counted."""
 
-from knnstudio.engine.model import Metric, Scaling, VoteTies, Weights
-from knnstudio.gui.forms import Form, options_of
-from knnstudio.gui.studio import Studio
-from knnstudio.gui.widgets import Option
+from knnstudio.engine.params import Metric, Scaling, Vote, Weighting
+from knnstudio.gui.context import AppContext
+from knnstudio.gui.widgets.basic import Option
+from knnstudio.gui.widgets.forms import Form, options_of
 from knnstudio.study.study import Study, image_side
 
 # The controls' labels, for the pages that ignore some.
@@ -17,8 +17,8 @@ def _metrics(study: Study) -> list[Option]:
 
 
 class ModelPanel(Form):
-    def __init__(self, studio: Studio) -> None:
-        super().__init__(studio)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
         self.choice("Distance", "model.metric", _metrics, "How far apart two points are.")
         self.number(
             "Power p",
@@ -36,11 +36,11 @@ class ModelPanel(Form):
             "Puts features on one scale. It is learnt from training rows only.",
             lambda study: study.model.metric.uses_scaling,
         )
-        self.choice("Weights", "model.weights", options_of(Weights), "How much each neighbour counts.")
+        self.choice("Weights", "model.weights", options_of(Weighting), "How much each neighbour counts.")
         self.choice(
             "Vote ties",
             "model.vote_ties",
-            options_of(VoteTies),
+            options_of(Vote),
             "Which class wins when the vote is even.",
             lambda study: study.dataset.classes,
         )

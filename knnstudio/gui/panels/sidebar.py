@@ -5,32 +5,32 @@ from collections.abc import Collection
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QFrame, QScrollArea, QWidget
 
-from knnstudio.gui.forms import Form, Section
+from knnstudio.gui.context import AppContext
 from knnstudio.gui.panels.data import DataPanel
 from knnstudio.gui.panels.model import ModelPanel
 from knnstudio.gui.panels.validation import ValidationPanel
-from knnstudio.gui.studio import Studio
-from knnstudio.gui.tables import Tables
-from knnstudio.gui.widgets import boxed, column, label
+from knnstudio.gui.shell.table_files import TableFiles
+from knnstudio.gui.widgets.basic import boxed, column, label
+from knnstudio.gui.widgets.forms import Form, Section
 
 NARROWEST = 240
 MARGINS = (10, 4, 8, 8)
 
 
 class Sidebar(QScrollArea):
-    def __init__(self, studio: Studio, tables: Tables) -> None:
+    def __init__(self, context: AppContext, tables: TableFiles) -> None:
         super().__init__()
-        self._studio = studio
+        self._context = context
         self._only: Collection[str] | None = None
         self._was_unfolded = False
-        self.data, self.model = DataPanel(studio, tables), ModelPanel(studio)
+        self.data, self.model = DataPanel(context, tables), ModelPanel(context)
         self.validation = Section(
-            studio, "Validation", lambda: ValidationPanel(studio, tables), unfolded=False
+            context, "Validation", lambda: ValidationPanel(context, tables), unfolded=False
         )
-        self._notes = Section(studio, "Notes on the data", self._build_notes)
+        self._notes = Section(context, "Notes on the data", self._build_notes)
         self._sections = sections = (
-            Section(studio, "Data", lambda: self.data),
-            Section(studio, "Model", lambda: self.model),
+            Section(context, "Data", lambda: self.data),
+            Section(context, "Model", lambda: self.model),
         )
         self._column = column(*sections, self.validation, self._notes, None, margins=MARGINS, spacing=12)
         self._panels = boxed(self._column)
@@ -40,7 +40,7 @@ class Sidebar(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumWidth(NARROWEST)
-        studio.document.changed.connect(self._refresh)
+        context.document.changed.connect(self._refresh)
         self._refresh()
 
     def keep_only(self, controls: Collection[str] | None, strip: QBoxLayout) -> None:
@@ -82,9 +82,9 @@ class Sidebar(QScrollArea):
             section.setVisible(any(form.keeps_any() for form in section.findChildren(Form)))
 
     def _build_notes(self) -> QWidget:
-        form, notes = Form(self._studio), label("", "muted", wrap=True)
+        form, notes = Form(self._context), label("", "muted", wrap=True)
         form.add("", notes, show=lambda study: notes.setText("\n\n".join(study.dataset.notes)))
         return form
 
     def _refresh(self) -> None:
-        self._notes.setVisible(bool(self._studio.study.dataset.notes) and self._only is None)
+        self._notes.setVisible(bool(self._context.study.dataset.notes) and self._only is None)

@@ -2,17 +2,17 @@
 
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from knnstudio.gui.errands import SAVING, Errands
-from knnstudio.gui.studio import Studio
-from knnstudio.gui.widgets import action, action_button, label
+from knnstudio.gui.context import AppContext
+from knnstudio.gui.tasks.workflows import SAVING, Workflows
+from knnstudio.gui.widgets.basic import action, action_button, label
 
 REMARK_MILLISECONDS = 8000
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, studio: Studio, errands: Errands) -> None:
+    def __init__(self, context: AppContext, workflows: Workflows) -> None:
         super().__init__()
-        self._worker, self._errands = studio.worker, errands
+        self._worker, self._workflows = context.worker, workflows
         self.setSizeGripEnabled(False)
         self._work = label("", "muted")
         self.progress = QProgressBar(textVisible=False, maximum=1000)
@@ -27,8 +27,8 @@ class StatusBar(QStatusBar):
             self._buttons[each] = action_button(each)
             self.addPermanentWidget(self._buttons[each])
         self._fix_height()
-        studio.said.connect(lambda text: self.showMessage(text, REMARK_MILLISECONDS))
-        studio.appearance.changed.connect(self._fix_height)
+        context.said.connect(lambda text: self.showMessage(text, REMARK_MILLISECONDS))
+        context.appearance.changed.connect(self._fix_height)
         self._worker.changed.connect(self._refresh)
         self._refresh()
 
@@ -52,7 +52,7 @@ class StatusBar(QStatusBar):
     def _cancel(self) -> None:
         """A save is stopped only when it is the only slow work, and so must be what is meant."""
         slow = {channel.label for channel in self._worker.channels if channel.slow}
-        self._errands.abandon(spared=None if slow == {SAVING} else SAVING)
+        self._workflows.abandon(spared=None if slow == {SAVING} else SAVING)
         for channel in list(self._worker.channels):
             if channel.label != SAVING:
                 channel.interrupt()

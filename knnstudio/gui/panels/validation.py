@@ -2,12 +2,12 @@
 
 from PySide6.QtCore import Qt
 
-from knnstudio.engine.splits import MAX_REPEATS, Scheme
-from knnstudio.engine.validation import Score
-from knnstudio.gui.forms import Form, NumberBox, options_of
-from knnstudio.gui.studio import Studio
-from knnstudio.gui.tables import Tables
-from knnstudio.gui.widgets import Option, Picker, button, literal
+from knnstudio.engine.validation.cross_validation import Score
+from knnstudio.engine.validation.splits import MAX_REPEATS, Scheme
+from knnstudio.gui.context import AppContext
+from knnstudio.gui.shell.table_files import TableFiles
+from knnstudio.gui.widgets.basic import Option, Picker, button, literal
+from knnstudio.gui.widgets.forms import Form, NumberBox, options_of
 from knnstudio.study.study import Study
 
 MOST_GROUP_COLUMNS = 200
@@ -15,9 +15,9 @@ SHUFFLED, IN_ORDER = (None, False), (None, True)
 
 
 class ValidationPanel(Form):
-    def __init__(self, studio: Studio, tables: Tables) -> None:
-        super().__init__(studio)
-        document = studio.document
+    def __init__(self, context: AppContext, tables: TableFiles) -> None:
+        super().__init__(context)
+        document = context.document
 
         def in_folds(study: Study) -> bool:
             return study.splitting.scheme is Scheme.FOLDS
@@ -92,7 +92,7 @@ class ValidationPanel(Form):
         def change(study: Study) -> Study:
             return study.in_blocks() if in_order else study.with_group(group)
 
-        self._studio.document.edit("Change the split", change)
+        self._context.document.edit("Change the split", change)
 
 
 def _splits(study: Study) -> list[Option]:

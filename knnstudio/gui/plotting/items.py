@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, 
 from PySide6.QtWidgets import QGraphicsItem
 
 from knnstudio.engine.arrays import Array
-from knnstudio.engine.outlines import chained
+from knnstudio.engine.maps.contours import chained
 from knnstudio.gui.plotting.legend import paint_marker
 
 # Qt's rasteriser misdraws coordinates far beyond the screen.

@@ -22,8 +22,8 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QGraphicsGridLayout, QGraphicsItem
 
 from knnstudio.engine.arrays import Array
-from knnstudio.engine.plane import Grid
-from knnstudio.engine.steps import Steps
+from knnstudio.engine.maps.plane import Grid
+from knnstudio.engine.progress import Steps
 from knnstudio.gui.plotting import items
 from knnstudio.gui.plotting.axis import Axis, Scale
 from knnstudio.gui.plotting.legend import Caption, Legend

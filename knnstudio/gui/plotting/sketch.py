@@ -16,7 +16,7 @@ from knnstudio.gui.plotting import items
 from knnstudio.gui.plotting.axis import Scale
 from knnstudio.gui.plotting.legend import Key
 from knnstudio.gui.theme import Theme, class_symbol, faded
-from knnstudio.gui.widgets import figure_text
+from knnstudio.gui.widgets.basic import figure_text
 from knnstudio.study.numbers import Numbers
 
 Colour = QColor | str

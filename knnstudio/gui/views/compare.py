@@ -6,24 +6,24 @@ from functools import partial
 
 import numpy as np
 
-from knnstudio.engine.model import Scaling
+from knnstudio.engine.params import Scaling
+from knnstudio.gui.context import AppContext
 from knnstudio.gui.plotting.axis import count_scale, error_scale
 from knnstudio.gui.plotting.sketch import DASHED, Figure, Sketch
-from knnstudio.gui.studio import Studio
 from knnstudio.gui.theme import faded
 from knnstudio.gui.views.notices import AdviceNotices
 from knnstudio.gui.views.page import Page
-from knnstudio.gui.views.table_view import TableView
-from knnstudio.gui.widgets import boxed, button, column, figure_text, label, row
-from knnstudio.study.comparison import Comparison, Entry, compare, comparison_key
+from knnstudio.gui.widgets.basic import boxed, button, column, figure_text, label, row
+from knnstudio.gui.widgets.table_view import TableView
+from knnstudio.study.analyses.comparison import Comparison, RankedModel, compare, comparison_key
 from knnstudio.study.numbers import Numbers
 
 LEADERS = 3
 
 
 class ComparePage(Page):
-    def __init__(self, studio: Studio) -> None:
-        super().__init__(studio)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
         self.comparison: Comparison | None = None
         self._comparing = self.channel("Comparing models")
         self._comparing.drawable.connect(self._take)
@@ -52,8 +52,8 @@ class ComparePage(Page):
         return False
 
     def refresh(self) -> None:
-        study = self.studio.study
-        if self.comparison is None or self.comparison.scoring != comparison_key(study):
+        study = self.context.study
+        if self.comparison is None or self.comparison.setup != comparison_key(study):
             self._take(None, self.figure.problem)
         self._comparing.request(compare, comparison_key(study), study.k_limit)
         self._draw()
@@ -62,7 +62,7 @@ class ComparePage(Page):
         return {"ranking": self.comparison.ranking} if self.comparison else {}
 
     def _take(self, comparison: Comparison | None, problem: str = "") -> None:
-        if comparison and comparison.scoring != comparison_key(self.studio.study):
+        if comparison and comparison.setup != comparison_key(self.context.study):
             return
         self.comparison = comparison
         self._side.setVisible(comparison is not None)
@@ -74,7 +74,7 @@ class ComparePage(Page):
         if comparison.complete:
             winner = comparison.entries[0]
             self.advice.ask(
-                comparison.scoring.problem, replace(winner.model, scaling=Scaling.STANDARD), winner.best_k
+                comparison.setup.split, replace(winner.model, scaling=Scaling.STANDARD), winner.best_k
             )
         self._draw()
 
@@ -83,7 +83,7 @@ class ComparePage(Page):
 
     def _draw(self) -> None:
         if comparison := self.comparison:
-            entry, study = comparison.entries[self._chosen()], self.studio.study
+            entry, study = comparison.entries[self._chosen()], self.context.study
             self.figure.show_figure(Figure(partial(_draw, comparison, entry), comparison.numbers))
             adopted = entry.adopted_by(study) == study
             which = f"number {self._chosen() + 1}" if self._chosen() else "the winner"
@@ -92,7 +92,7 @@ class ComparePage(Page):
 
     def _adopt(self) -> None:
         if self.comparison and self.comparison.complete:
-            self.studio.document.edit("Adopt a model", self.comparison.entries[self._chosen()].adopted_by)
+            self.context.document.edit("Adopt a model", self.comparison.entries[self._chosen()].adopted_by)
 
 
 def _verdict(comparison: Comparison) -> str:
@@ -100,7 +100,7 @@ def _verdict(comparison: Comparison) -> str:
         return "Comparing…"
     winner, count = comparison.entries[0], len(comparison.entries)
     close = sum(entry.error <= winner.error + winner.band for entry in comparison.entries) - 1
-    held, test = comparison.winner_test_error, comparison.scoring.test_name
+    held, test = comparison.winner_test_error, comparison.setup.test_name
     checked = (
         "There are no test rows to check it on." if held is None else f"{test} error {figure_text(held)}."
     )
@@ -113,7 +113,7 @@ def _verdict(comparison: Comparison) -> str:
     return "\n".join(lines).strip()
 
 
-def _draw(comparison: Comparison, chosen: Entry, sketch: Sketch) -> None:
+def _draw(comparison: Comparison, chosen: RankedModel, sketch: Sketch) -> None:
     theme, ks, entries = sketch.theme, comparison.ks, comparison.entries
     errors = np.array([entry.cv.error for entry in entries])
     sketch.title = "Cross-validated error of each model"
@@ -123,7 +123,7 @@ def _draw(comparison: Comparison, chosen: Entry, sketch: Sketch) -> None:
     sketch.x, sketch.y = (
         count_scale(int(ks[-1])),
         error_scale(
-            comparison.scoring.error_name, bool(comparison.scoring.problem.dataset.classes), (low, 1.03 * top)
+            comparison.setup.error_name, bool(comparison.setup.split.dataset.classes), (low, 1.03 * top)
         ),
     )
     if len(entries) > LEADERS:

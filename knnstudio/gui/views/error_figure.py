@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from knnstudio.engine.arrays import Array
-from knnstudio.engine.model import Model
+from knnstudio.engine.params import Params
 from knnstudio.gui.plotting.axis import count_scale, error_scale
 from knnstudio.gui.plotting.sketch import DASHED, DOTTED, Figure, Sketch
 from knnstudio.gui.theme import faded
 from knnstudio.labs.freedom import has_equal_weights
-from knnstudio.study.curves import Curves
+from knnstudio.study.analyses.curves import Curves
 
 
-def n_over_k_title(model: Model) -> str:
+def n_over_k_title(model: Params) -> str:
     return "n / k (degrees of freedom)" if has_equal_weights(model) else "n / k"
 
 
@@ -38,21 +38,21 @@ class ErrorFigure:
         curves, theme = self.curves, sketch.theme
         errors, x, rows = curves.knn, self.x_of(curves.ks), curves.training_rows
         reach = max(int(curves.ks[-1]), min(self.k, rows))
-        model = curves.scoring.model
+        model = curves.setup.model
         ratio = "degrees of freedom" if has_equal_weights(model) else "n / k"
         sketch.title = f"Error against {ratio if self.by_freedom else 'k'}"
         sketch.caption = (
-            f"{curves.zero_training_error} {'Scored on a sample.' * bool(curves.sample_note)}".strip()
+            f"{curves.zero_training_error} {'ScoredRows on a sample.' * bool(curves.sample_note)}".strip()
         )
         sketch.x = (
             count_scale(rows, n_over_k_title(model), rows / reach) if self.by_freedom else count_scale(reach)
         )
         # The baseline is shown on the same rows as the curve that best shows what new data would give.
         _, test, cv, _ = curves.linear.at(0)
-        on_test = math.isnan(cv) or curves.scoring.problem.dataset.recipe is not None
+        on_test = math.isnan(cv) or curves.setup.split.dataset.recipe is not None
         baseline = test if on_test else cv
         sketch.y = error_scale(
-            curves.error_name, bool(curves.scoring.problem.dataset.classes), self._height(baseline)
+            curves.error_name, bool(curves.setup.split.dataset.classes), self._height(baseline)
         )
 
         if errors.cv:
@@ -60,15 +60,15 @@ class ErrorFigure:
             sketch.band(cv_x, errors.cv.error - band, errors.cv.error + band, faded(theme.cv, 0.16))
         for values, colour, name in (
             (errors.train, theme.train, "Train"),
-            (errors.test, theme.test, curves.scoring.test_name),
+            (errors.test, theme.test, curves.setup.test_name),
         ):
             if values is not None:
                 sketch.line(x, values, sketch.pen(colour, 1.7), name)
         if errors.cv:
-            name = "CV ± sd" if curves.scoring.problem.splitting.scheme == "subsample" else "CV ± SE"
+            name = "CV ± sd" if curves.setup.split.splitting.scheme == "subsample" else "CV ± SE"
             sketch.line(cv_x, errors.cv.error, sketch.pen(theme.cv, 1.7), name)
         if curves.floor is not None:
-            name = "Bayes error" if curves.scoring.problem.dataset.classes else "Noise σ²"
+            name = "Bayes error" if curves.setup.split.dataset.classes else "Noise σ²"
             sketch.level(curves.floor, sketch.pen(theme.ink, 1.3, DASHED), name)
         sketch.level(
             baseline, sketch.pen(theme.linear, 2.2, DOTTED), f"Linear ({'test' if on_test else 'CV'})"

@@ -6,18 +6,18 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
-from knnstudio.engine.splits import Scheme
+from knnstudio.engine.validation.splits import Scheme
 from knnstudio.gui.plotting.dragging import Dragging
 from knnstudio.gui.views.error_figure import ErrorFigure, n_over_k_title
 from knnstudio.gui.views.notices import Notices
 from knnstudio.gui.views.page import Page
-from knnstudio.gui.widgets import Picker, action, button, column, figure_text, label, row, tip
-from knnstudio.study.advice import Advice, advise
-from knnstudio.study.curves import Curves, error_curves
-from knnstudio.study.outlook import source_of
-from knnstudio.study.problem import Problem
-from knnstudio.study.scoring import Scoring
+from knnstudio.gui.widgets.basic import Picker, action, button, column, figure_text, label, row, tip
+from knnstudio.study.analyses.advice import Advice, advise
+from knnstudio.study.analyses.curves import Curves, error_curves
+from knnstudio.study.analyses.validation_setup import ValidationSetup
+from knnstudio.study.data_split import DataSplit
 from knnstudio.study.study import Study
+from knnstudio.study.view_state import source_of
 
 LEAST_PLOT_HEIGHT = 270
 READINGS = {
@@ -30,7 +30,7 @@ READINGS = {
 class ErrorView(QWidget):
     def __init__(self, page: Page) -> None:
         super().__init__()
-        self._studio, self._document = page.studio, page.studio.document
+        self._context, self._document = page.context, page.context.document
         self.curves: Curves | None = None
         self._beyond: Curves | None = None
         self._advice: tuple[Advice, ...] = ()
@@ -91,7 +91,7 @@ class ErrorView(QWidget):
         self.setLayout(layout)
 
     def refresh(self) -> None:
-        study = self._studio.study
+        study = self._context.study
         if source_of(study) != self._source:
             self._source, self._advice = source_of(study), ()
             self._scoring.cancel()
@@ -99,7 +99,7 @@ class ErrorView(QWidget):
             self._fail("")
         self.axis.offer([("k", False), ("n / k", True)], study.by_freedom)
         self.axis.setToolTip(tip(f"Plot against k, or against {n_over_k_title(study.model)}."))
-        self._scoring.request(error_curves, Scoring.of(study), study.k_limit)
+        self._scoring.request(error_curves, ValidationSetup.of(study), study.k_limit)
         self._draw_soon()
 
     def _take_curves(self, curves: Curves) -> None:
@@ -111,7 +111,7 @@ class ErrorView(QWidget):
         self._show_readings()
 
     def _ask_advice(self, curves: Curves) -> None:
-        self._advising.request(advise, curves.scoring.problem, curves.scoring.model, curves.best_k)
+        self._advising.request(advise, curves.setup.split, curves.setup.model, curves.best_k)
 
     def _take_advice(self, advice: tuple[Advice, ...]) -> None:
         self._advice = advice
@@ -124,12 +124,12 @@ class ErrorView(QWidget):
         self._draw()
 
     def _draw(self) -> None:
-        study, curves = self._studio.study, self.curves
+        study, curves = self._context.study, self.curves
         if curves and (figure := ErrorFigure(curves, study.k, study.by_freedom)) != self._drawn:
             self._drawn = figure
             self.plot.show_figure(figure.figure())
         if curves and curves.ks[-1] < study.k <= curves.training_rows:
-            self._scoring_beyond.request(error_curves, Scoring.of(study), (study.k,))
+            self._scoring_beyond.request(error_curves, ValidationSetup.of(study), (study.k,))
         elif self._beyond or self._scoring_beyond.busy:
             self._scoring_beyond.cancel()
             self._beyond = None
@@ -138,19 +138,21 @@ class ErrorView(QWidget):
             (self.one_se, "One-SE k", curves and curves.one_se_k),
         ):
             each.setText(f"{name} = {k:,}" if k else name)
-        self.axis.setHidden(self._studio.lecturing)
-        self.baselines.setHidden(self._studio.appearance.presenting)
+        self.axis.setHidden(self._context.lecturing)
+        self.baselines.setHidden(self._context.appearance.presenting)
         self._show_readings()
         self._show_notices()
 
     def _show_readings(self) -> None:
-        study, values = self._studio.study, (math.nan,) * 4
-        beyond = self._beyond if self._beyond and self._beyond.scoring == Scoring.of(study) else None
+        study, values = self._context.study, (math.nan,) * 4
+        beyond = self._beyond if self._beyond and self._beyond.setup == ValidationSetup.of(study) else None
         for curves in filter(None, (beyond, self.curves)):
             if (index := curves.index_of(study.k)) is not None:
                 values = curves.knn.at(index)
         train, test, cv, band = map(figure_text, values)
-        outdated = self._scoring.slow and (self.curves is None or self.curves.scoring != Scoring.of(study))
+        outdated = self._scoring.slow and (
+            self.curves is None or self.curves.setup != ValidationSetup.of(study)
+        )
         for each, text in zip(
             self.readings.values(), (train, test, cv if band == "–" else f"{cv} ± {band}"), strict=True
         ):
@@ -159,11 +161,11 @@ class ErrorView(QWidget):
         for adopting in (self.best, self.one_se):
             adopting.setEnabled(bool(self.curves and self.curves.best_k) and not outdated)
         self._headings["CV"].setText(_cv_heading(study))
-        self._headings["Test"].setText(Scoring.of(study).test_name)
+        self._headings["Test"].setText(ValidationSetup.of(study).test_name)
         self.baselines.setText(_baselines(self.curves) if self.curves else " ")
 
     def _show_notices(self) -> None:
-        curves, notices = self.curves, [] if self._studio.appearance.presenting else list(self._advice)
+        curves, notices = self.curves, [] if self._context.appearance.presenting else list(self._advice)
         if curves:
             notices = [*(Advice(note) for note in curves.notes), *notices]
             if curves.could_try_more:
@@ -192,11 +194,11 @@ class ErrorView(QWidget):
 def _cv_heading(study: Study) -> str:
     if study.picked == study.model:
         return "CV (optimistic)"
-    return "CV (leave one out)" if Problem.of(study).splitting.scheme is Scheme.LEAVE_ONE_OUT else "CV"
+    return "CV (leave one out)" if DataSplit.of(study).splitting.scheme is Scheme.LEAVE_ONE_OUT else "CV"
 
 
 def _baselines(curves: Curves) -> str:
-    constant = curves.scoring.constant_name
+    constant = curves.setup.constant_name
     for index, on in ((2, "CV"), (1, "test")):
         linear, plain = curves.linear.at(0)[index], curves.constant.at(0)[index]
         if not math.isnan(plain):

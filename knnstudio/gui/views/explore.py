@@ -3,14 +3,14 @@
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QSplitter
 
-from knnstudio.gui.studio import Studio
-from knnstudio.gui.views.canvas import Canvas
-from knnstudio.gui.views.canvas_bar import CanvasBar
-from knnstudio.gui.views.canvas_keys import CanvasKeys
-from knnstudio.gui.views.canvas_tools import CanvasPointer
+from knnstudio.gui.context import AppContext
+from knnstudio.gui.views.canvas.keys import CanvasKeys
+from knnstudio.gui.views.canvas.toolbar import CanvasBar
+from knnstudio.gui.views.canvas.tools import CanvasPointer
+from knnstudio.gui.views.canvas.view import Canvas
 from knnstudio.gui.views.errors import LEAST_PLOT_HEIGHT, ErrorView
 from knnstudio.gui.views.page import Page
-from knnstudio.gui.widgets import column
+from knnstudio.gui.widgets.basic import column
 
 LEAST_CANVAS_WIDTH, LEAST_ROOM_BELOW = 200, 135
 
@@ -41,12 +41,12 @@ class _ErrorPane(QScrollArea):
 
 
 class ExplorePage(Page):
-    def __init__(self, studio: Studio) -> None:
-        super().__init__(studio)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
         self.canvas = Canvas(self)
-        self.pointer = self.canvas.plot.pointer = CanvasPointer(self.canvas, studio.document)
+        self.pointer = self.canvas.plot.pointer = CanvasPointer(self.canvas, context.document)
         self.canvas.plot.take_keys(CanvasKeys(self.canvas, self.pointer))
-        self.bar = CanvasBar(studio, self.canvas, self.pointer)
+        self.bar = CanvasBar(context, self.canvas, self.pointer)
         self.errors = ErrorView(self)
         self.canvas.plot.setMinimumWidth(LEAST_CANVAS_WIDTH)
         splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
@@ -63,7 +63,7 @@ class ExplorePage(Page):
         return self.errors.curves.sample_note if self.errors.curves else ""
 
     def refresh(self) -> None:
-        self.bar.setHidden(self.studio.lecturing)
+        self.bar.setHidden(self.context.lecturing)
         self.bar.refresh()
         self.canvas.refresh()
         self.errors.refresh()

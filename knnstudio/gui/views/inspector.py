@@ -6,12 +6,12 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from knnstudio.data.tables.wording import shortened
-from knnstudio.gui.studio import Studio
+from knnstudio.gui.context import AppContext
 from knnstudio.gui.views.page import Page
-from knnstudio.gui.views.table_view import SmallTable, TableView, cell_text
-from knnstudio.gui.widgets import action, action_button, column, label, row, set_or_hide, tip
-from knnstudio.study.probe import Probe, probe
-from knnstudio.study.stage import RowRef, Setting
+from knnstudio.gui.widgets.basic import action, action_button, column, label, row, set_or_hide, tip
+from knnstudio.gui.widgets.table_view import SmallTable, TableView, cell_text
+from knnstudio.study.canvas.probe import Probe, probe
+from knnstudio.study.canvas.projection import CanvasSpec, RowRef
 
 MOST_BARS = 5
 
@@ -19,16 +19,16 @@ MOST_BARS = 5
 class Bars(QWidget):
     """The largest few of some shares, each with a name and a colour."""
 
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._studio = studio
+        self._context = context
         self.bars: list[tuple[str, float, QColor]] = []
 
     def show_bars(self, bars: list[tuple[str, float, QColor]]) -> None:
         self.bars = sorted((bar for bar in bars if bar[1] > 0), key=lambda bar: -bar[1])
         if len(self.bars) > MOST_BARS:
             rest = self.bars[MOST_BARS - 1 :]
-            muted = QColor(self._studio.appearance.theme.train)
+            muted = QColor(self._context.appearance.theme.train)
             self.bars[MOST_BARS - 1 :] = [(f"{len(rest):,} others", sum(bar[1] for bar in rest), muted)]
         self.setFixedHeight(len(self.bars) * (self.fontMetrics().height() + 3))
         self.update()
@@ -50,9 +50,9 @@ class Bars(QWidget):
 
 
 class Inspector(Page):
-    def __init__(self, studio: Studio) -> None:
-        super().__init__(studio)
-        document = studio.document
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
+        document = context.document
         self.probe: Probe | None = None
         self._probing = self.channel("Probing", canvas=True)
         self._probing.drawable.connect(self._show)
@@ -61,13 +61,13 @@ class Inspector(Page):
         self.heading, self.verdict = label("", "strong", wrap=True), label("", "figure", wrap=True)
         self.remarks = label("", "muted", wrap=True)
         unpin = action(self, "Close", lambda: document.look(pinned=None), hint="Close the inspector (Esc)")
-        studio.set_icon(unpin, "close")
+        context.set_icon(unpin, "close")
         self.leave_out = QCheckBox("Leave this row out")
         self.leave_out.setToolTip(
             tip("A training row is its own nearest neighbour. Predict it from the others instead.")
         )
         self.leave_out.clicked.connect(lambda checked: document.look(leave_out=checked))
-        self.votes = Bars(studio)
+        self.votes = Bars(context)
         self.features = SmallTable("Features of the probe", most_rows=8, widest=7)
         self._legend = label("", "muted", wrap=True)
         self.neighbours = TableView("Neighbours", widest=10)
@@ -91,11 +91,11 @@ class Inspector(Page):
         self.setMinimumWidth(250)
 
     def refresh(self) -> None:
-        study, outlook = self.studio.study, self.studio.document.outlook
-        self.leave_out.setChecked(outlook.leave_out)
-        if outlook.pinned is not None:
+        study, view_state = self.context.study, self.context.document.view_state
+        self.leave_out.setChecked(view_state.leave_out)
+        if view_state.pinned is not None:
             self._probing.request(
-                probe, Setting.of(study, outlook.row), study.k, outlook.pinned, outlook.leave_out
+                probe, CanvasSpec.of(study, view_state.row), study.k, view_state.pinned, view_state.leave_out
             )
 
     def _fail(self, message: str) -> None:
@@ -109,8 +109,8 @@ class Inspector(Page):
         self.neighbours.show_numbers([])
 
     def _show(self, found: Probe) -> None:
-        self.probe, why, theme = found, found.why, self.studio.appearance.theme
-        dataset = found.setting.problem.dataset
+        self.probe, why, theme = found, found.why, self.context.appearance.theme
+        dataset = found.spec.split.dataset
         if found.row and found.actual is not None:
             kind = "Training row" if found.in_training else "Test row"
             target, actual = shortened(dataset.target), shortened(dataset.target_text(found.actual))
@@ -124,11 +124,11 @@ class Inspector(Page):
             [(name, why.votes[c], theme.class_colour(c)) for c, name in enumerate(dataset.classes)]
         )
         remarks = [f"The weighted mean of {len(why.rows):,} neighbours."] * (not dataset.classes) + found.ties
-        sliced = not (self.studio.study.shows_everything or found.setting.alone or found.setting.anchor)
+        sliced = not (self.context.study.shows_everything or found.spec.alone or found.spec.anchor)
         remarks += ["This uses all the row's features. The map is a slice, and may differ."] * bool(
             sliced and found.row
         )
-        remarks += ["By the model of the shown features alone."] * found.setting.alone
+        remarks += ["By the model of the shown features alone."] * found.spec.alone
         remarks += [f"The nearest {len(found.neighbours):,} are listed."] * (
             len(found.neighbours) < len(why.rows)
         )
@@ -137,7 +137,7 @@ class Inspector(Page):
         self._compare()
 
     def _list(self, found: Probe) -> None:
-        dataset, why = found.setting.problem.dataset, found.why
+        dataset, why = found.spec.split.dataset, found.why
 
         def text(line: int, at: int) -> str:
             if at >= 4:
@@ -181,7 +181,7 @@ class Inspector(Page):
     def _follow(self, line: int) -> None:
         if self.probe and line:
             ref = RowRef(int(self.probe.row_numbers[line - 1]))
-            self.studio.document.look(pinned=ref, row=ref)
+            self.context.document.look(pinned=ref, row=ref)
 
 
 def _value_text(found: Probe, line: int, feature: int) -> str:
@@ -189,4 +189,4 @@ def _value_text(found: Probe, line: int, feature: int) -> str:
     value, column = (found.neighbours.x[line - 1] if line else found.query)[feature], found.columns[feature]
     if column.categorical or np.isnan(value):
         return column.text(value)
-    return cell_text(value, 7 if found.setting.problem.dataset.is_table and (line or found.row) else 4)
+    return cell_text(value, 7 if found.spec.split.dataset.is_table and (line or found.row) else 4)

@@ -5,12 +5,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from knnstudio.engine.model import Model
+from knnstudio.engine.params import Params
 from knnstudio.gui.document import Document
 from knnstudio.gui.views.page import Page
-from knnstudio.gui.widgets import boxed, button, column, label, literal, row
-from knnstudio.study.advice import Advice, advise
-from knnstudio.study.problem import Problem
+from knnstudio.gui.widgets.basic import boxed, button, column, label, literal, row
+from knnstudio.study.analyses.advice import Advice, advise
+from knnstudio.study.data_split import DataSplit
 
 MOST = 3
 
@@ -50,10 +50,10 @@ class AdviceNotices(Notices):
     """The advice on a model, for pages that judge it away from the error curves."""
 
     def __init__(self, page: Page) -> None:
-        super().__init__(page.studio.document)
+        super().__init__(page.context.document)
         self._advising = page.channel("Checking the data")
         self._advising.finished.connect(self.show_all)
         self._advising.failed.connect(lambda _: self.show_all(()))
 
-    def ask(self, problem: Problem, model: Model, k: int) -> None:
-        self._advising.request(advise, problem, model, k)
+    def ask(self, split: DataSplit, model: Params, k: int) -> None:
+        self._advising.request(advise, split, model, k)

@@ -6,23 +6,23 @@ from typing import Any
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
+from knnstudio.gui.context import AppContext
 from knnstudio.gui.plotting.plot import Plot
-from knnstudio.gui.studio import Studio
-from knnstudio.gui.worker import Channel
+from knnstudio.gui.tasks.worker import Channel
 from knnstudio.study.numbers import Numbers
 
 FRAME_MILLISECONDS = 14
 
 
 class Page(QWidget):
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self.studio = studio
+        self.context = context
         self.plots: list[Plot] = []
         self._channels: list[Channel] = []
         self._timers: list[QTimer] = []
-        studio.document.changed.connect(self._refresh_if_shown)
-        studio.appearance.changed.connect(self._retheme)
+        context.document.changed.connect(self._refresh_if_shown)
+        context.appearance.changed.connect(self._retheme)
 
     def refresh(self) -> None:
         """Ask for whatever the study and the outlook now call for."""
@@ -56,15 +56,15 @@ class Page(QWidget):
         return [plot for plot in self.plots if plot.isVisibleTo(self)]
 
     def plot(self, name: str, *, self_framing: bool = True) -> Plot:
-        plot = Plot(name, self.studio.appearance.theme, self_framing=self_framing)
-        plot.while_painting = self.studio.worker.painting
-        plot.menu_requested.connect(self.studio.plot_menu_requested)
+        plot = Plot(name, self.context.appearance.theme, self_framing=self_framing)
+        plot.while_painting = self.context.worker.painting
+        plot.menu_requested.connect(self.context.plot_menu_requested)
         plot.show_figure(None)
         self.plots.append(plot)
         return plot
 
     def channel(self, label: str, *, canvas: bool = False, cached: bool = True) -> Channel:
-        self._channels.append(self.studio.worker.channel(label, canvas=canvas, cached=cached))
+        self._channels.append(self.context.worker.channel(label, canvas=canvas, cached=cached))
         return self._channels[-1]
 
     def throttled(self, draw: Callable[[], None]) -> Callable[[], None]:
@@ -73,7 +73,7 @@ class Page(QWidget):
             self, singleShot=True, interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer
         )
         timer.timeout.connect(draw)
-        timer.timeout.connect(self.studio.worker.changed)  # for whoever waits until the page isn't busy
+        timer.timeout.connect(self.context.worker.changed)  # for whoever waits until the page isn't busy
         self._timers.append(timer)
         return lambda: None if timer.isActive() else timer.start()
 
@@ -84,7 +84,7 @@ class Page(QWidget):
     def dispose(self) -> None:
         self.hide()
         for channel in self._channels:
-            self.studio.worker.release(channel)
+            self.context.worker.release(channel)
         for plot in self.plots:
             plot.dispose()
         for timer in self._timers:
@@ -107,5 +107,5 @@ class Page(QWidget):
 
     def _retheme(self) -> None:
         for plot in self.plots:
-            plot.set_theme(self.studio.appearance.theme)
+            plot.set_theme(self.context.appearance.theme)
         self._refresh_if_shown()

@@ -7,7 +7,7 @@ from knnstudio.gui.views.page import Page
 
 
 @dataclass(frozen=True)
-class Entry:
+class PageInfo:
     """`path` is "module:class" within `knnstudio.gui.views`. Pages with one `tab` share it."""
 
     tab: str
@@ -17,25 +17,27 @@ class Entry:
 
 
 PAGES = {
-    "explore": Entry(
+    "explore": PageInfo(
         "Explore", "Explore", "The map or fit, and the errors against k.", "explore:ExplorePage"
     ),
-    "results": Entry(
+    "results": PageInfo(
         "Results", "Results", "The model at this k, beside the baselines.", "results:ResultsPage"
     ),
-    "compare": Entry(
+    "compare": PageInfo(
         "Compare", "Compare", "Rank distances, scalings and weights by CV.", "compare:ComparePage"
     ),
-    "rows": Entry("Data", "Data", "Every row, with its fold and predictions.", "rows:RowsPage"),
-    "bias": Entry("Labs", "Bias and variance", "Fits to many training sets.", "labs.bias:BiasPage"),
-    "freedom": Entry("Labs", "Degrees of freedom", "How flexible the fit is.", "labs.freedom:FreedomPage"),
-    "growth": Entry("Labs", "More data", "Test error as n grows.", "labs.growth:GrowthPage"),
-    "folds": Entry("Labs", "Cross-validation", "The folds, and their luck.", "labs.folds:FoldsPage"),
-    "curse": Entry("Labs", "Dimensions", "The curse of dimensionality.", "labs.curse:CursePage"),
-    "cost": Entry("Labs", "Search cost", "The kd-tree against brute force.", "labs.cost:CostPage"),
-    "descent": Entry("Labs", "Double descent", "Least squares past n features.", "labs.descent:DescentPage"),
-    "digits": Entry("Labs", "Digits", "Images, and the tangent distance.", "labs.digits:DigitsPage"),
-    "pins": Entry("Side by side", "Side by side", "Pinned fits on the same data.", "pins:PinsPage"),
+    "rows": PageInfo("Data", "Data", "Every row, with its fold and predictions.", "rows:RowsPage"),
+    "bias": PageInfo("Labs", "Bias and variance", "Fits to many training sets.", "labs.bias:BiasPage"),
+    "freedom": PageInfo("Labs", "Degrees of freedom", "How flexible the fit is.", "labs.freedom:FreedomPage"),
+    "growth": PageInfo("Labs", "More data", "Test error as n grows.", "labs.growth:GrowthPage"),
+    "folds": PageInfo("Labs", "Cross-validation", "The folds, and their luck.", "labs.folds:FoldsPage"),
+    "curse": PageInfo("Labs", "Dimensions", "The curse of dimensionality.", "labs.curse:CursePage"),
+    "cost": PageInfo("Labs", "Search cost", "The kd-tree against brute force.", "labs.cost:CostPage"),
+    "descent": PageInfo(
+        "Labs", "Double descent", "Least squares past n features.", "labs.descent:DescentPage"
+    ),
+    "digits": PageInfo("Labs", "Digits", "Images, and the tangent distance.", "labs.digits:DigitsPage"),
+    "pins": PageInfo("Side by side", "Side by side", "Pinned fits on the same data.", "pins:PinsPage"),
 }
 
 

@@ -6,19 +6,19 @@ from functools import partial
 
 from PySide6.QtWidgets import QPushButton
 
-from knnstudio.gui.studio import Studio
-from knnstudio.gui.views.canvas import Canvas
+from knnstudio.gui.context import AppContext
+from knnstudio.gui.views.canvas.view import Canvas
 from knnstudio.gui.views.page import Page
-from knnstudio.gui.widgets import button, column, figure_text, label, row
-from knnstudio.study.curves import Curves, error_curves
-from knnstudio.study.scoring import Scoring
+from knnstudio.gui.widgets.basic import button, column, figure_text, label, row
+from knnstudio.study.analyses.curves import Curves, error_curves
+from knnstudio.study.analyses.validation_setup import ValidationSetup
 from knnstudio.study.study import MAX_PINS, Overlay, Study
 
 
 class PinsPage(Page):
-    def __init__(self, studio: Studio) -> None:
-        super().__init__(studio)
-        edit = studio.document.edit
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
+        edit = context.document.edit
         self.canvases = [Canvas(self, f"pin{slot + 1}", partial(_pinned, slot)) for slot in range(MAX_PINS)]
         self._scoring = [self.channel("Scoring a pinned model") for _ in range(MAX_PINS)]
         self._removers: list[QPushButton] = []
@@ -45,17 +45,17 @@ class PinsPage(Page):
 
     @property
     def uses_k(self) -> bool:
-        return not self.studio.lecturing and len(self.studio.study.pins) < MAX_PINS  # for the next pin
+        return not self.context.lecturing and len(self.context.study.pins) < MAX_PINS  # for the next pin
 
     def refresh(self) -> None:
-        study = self.studio.study
+        study = self.context.study
         self._pin.setText(f"Pin k = {study.k:,}")
         self._pin.setEnabled(len(study.pins) < MAX_PINS)
-        self._pin.setHidden(self.studio.lecturing)
+        self._pin.setHidden(self.context.lecturing)
         self._empty.setVisible(not study.pins)
         for slot, canvas in enumerate(self.canvases):
             canvas.plot.setVisible(slot < len(study.pins))
-            self._removers[slot].setVisible(slot < len(study.pins) and not self.studio.lecturing)
+            self._removers[slot].setVisible(slot < len(study.pins) and not self.context.lecturing)
         for slot, (canvas, channel) in enumerate(zip(self.canvases, self._scoring, strict=True)):
             if slot >= len(study.pins):
                 canvas.suspend()
@@ -65,7 +65,7 @@ class PinsPage(Page):
             self._removers[slot].setText(f"Unpin {slot + 1}")
             canvas.title = pin.label_among(study.pins)
             canvas.refresh()
-            channel.request(error_curves, Scoring.of(_pinned(slot, study)), (pin.k,))
+            channel.request(error_curves, ValidationSetup.of(_pinned(slot, study)), (pin.k,))
 
     def _take_errors(self, slot: int, curves: Curves | str) -> None:
         errors = (
@@ -73,7 +73,7 @@ class PinsPage(Page):
             if isinstance(curves, str)
             else list(zip(("Train", "test", "CV"), curves.knn.at(0), strict=False))
         )
-        if isinstance(curves, Curves) and self.studio.study.shows(Overlay.LINEAR):
+        if isinstance(curves, Curves) and self.context.study.shows(Overlay.LINEAR):
             errors.append(("linear", curves.linear.at(0)[1]))
         known = (f"{name} {figure_text(error)}" for name, error in errors if not math.isnan(error))
         self.canvases[slot].set_caption(", ".join(known))

@@ -6,34 +6,34 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
 from knnstudio.engine.errors import InputError
-from knnstudio.gui import dialogs
-from knnstudio.gui.errands import SAVING, Errand, Errands
-from knnstudio.gui.studio import Studio
-from knnstudio.gui.views.table_view import TableView
-from knnstudio.gui.widgets import column, label
-from knnstudio.study.predicting import NewRows
-from knnstudio.study.saving import protect_inputs, save_csv
+from knnstudio.gui.context import AppContext
+from knnstudio.gui.tasks.workflows import SAVING, Workflow, Workflows
+from knnstudio.gui.widgets import dialogs
+from knnstudio.gui.widgets.basic import column, label
+from knnstudio.gui.widgets.table_view import TableView
+from knnstudio.study.analyses.new_rows import NewRows
+from knnstudio.study.files.saving import protect_inputs, save_csv
 
 
 class PredictionsDialog(QDialog):
     def __init__(
-        self, studio: Studio, errands: Errands, predicted: NewRows, name: str, parent: QWidget
+        self, context: AppContext, workflows: Workflows, predicted: NewRows, name: str, parent: QWidget
     ) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle("Predictions")
 
-        def save(path: Path) -> Errand:
+        def save(path: Path) -> Workflow:
             yield save_csv(path, predicted.columns)
-            studio.said.emit(f"Saved {path}.")
+            context.said.emit(f"Saved {path}.")
 
         def chosen(path: Path) -> None:
             try:
-                protect_inputs([path], studio.inputs)
+                protect_inputs([path], context.inputs)
             except InputError as error:
                 dialogs.tell(self, str(error))
                 return
-            errands.start(SAVING, save(path))
+            workflows.start(SAVING, save(path))
             QTimer.singleShot(100, self, self.accept)  # closing with the file dialog can lose the focus
 
         self.table = TableView("Predictions")

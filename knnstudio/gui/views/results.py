@@ -5,19 +5,19 @@ from functools import partial
 
 import numpy as np
 
+from knnstudio.gui.context import AppContext
 from knnstudio.gui.plotting.axis import Scale
 from knnstudio.gui.plotting.sketch import DASHED, Figure, Sketch
-from knnstudio.gui.studio import Studio
 from knnstudio.gui.theme import faded
 from knnstudio.gui.views.notices import AdviceNotices
 from knnstudio.gui.views.page import Page
-from knnstudio.gui.views.table_view import SmallTable
-from knnstudio.gui.widgets import Picker, boxed, column, label, row
+from knnstudio.gui.widgets.basic import Picker, boxed, column, label, row
+from knnstudio.gui.widgets.table_view import SmallTable
+from knnstudio.study.analyses.results import Evaluation, Results, results
+from knnstudio.study.analyses.validation_setup import ValidationSetup
+from knnstudio.study.canvas.scene import MAX_MARKERS
+from knnstudio.study.data_split import DataSplit
 from knnstudio.study.numbers import Numbers
-from knnstudio.study.problem import Problem
-from knnstudio.study.results import Judged, Results, results
-from knnstudio.study.scene import MAX_MARKERS
-from knnstudio.study.scoring import Scoring
 
 MOST_NUMBERED_CLASSES = 26
 SHADES = 32
@@ -25,14 +25,14 @@ SIDE_WIDTH = 350
 
 
 class ResultsPage(Page):
-    def __init__(self, studio: Studio) -> None:
-        super().__init__(studio)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
         self._results: Results | None = None
-        self.judged: Judged | None = None
+        self.evaluation: Evaluation | None = None
         self._judging = self.channel("Judging the model")
         self._judging.drawable.connect(self._take)
         self._judging.failed.connect(partial(self._take, None))
-        self.rows = Picker(lambda on_test: studio.document.look(on_test=on_test), 18)
+        self.rows = Picker(lambda on_test: context.document.look(on_test=on_test), 18)
         self.rows.setAccessibleName("Rows to judge on")
         self.models, self.classes = SmallTable("Models", most_rows=3), SmallTable("Classes", most_rows=10)
         self.advice = AdviceNotices(self)
@@ -56,52 +56,56 @@ class ResultsPage(Page):
         return self._results.sample_note if self._results else ""
 
     def refresh(self) -> None:
-        study = self.studio.study
-        self._side.setFixedWidth(round(SIDE_WIDTH * self.studio.appearance.theme.scale))
-        self._judging.request(results, Scoring.of(study), study.k)
-        self.advice.ask(Problem.of(study), study.model, study.k)
+        study = self.context.study
+        self._side.setFixedWidth(round(SIDE_WIDTH * self.context.appearance.theme.scale))
+        self._judging.request(results, ValidationSetup.of(study), study.k)
+        self.advice.ask(DataSplit.of(study), study.model, study.k)
         if self._results:
             self._take(self._results)
 
     def tables(self) -> dict[str, Callable[[], Numbers]]:
-        if self.judged is None:
+        if self.evaluation is None:
             return {}
-        return {"measures": self.judged.by_model} | (
-            {"classes": self.judged.by_class} if self.judged.classes else {}
+        return {"measures": self.evaluation.by_model} | (
+            {"classes": self.evaluation.by_class} if self.evaluation.classes else {}
         )
 
     def _take(self, found: Results | None, problem: str = "") -> None:
-        self._results, shown = found, self.judged
+        self._results, shown = found, self.evaluation
         self._side.setVisible(found is not None)
         if found is None:
-            self.judged = None
+            self.evaluation = None
             self.figure.show_figure(None, problem)
             return
         offered = [(each.on, each is found.test) for each in (found.cv, found.test) if each]
-        self.judged = judged = (self.studio.document.outlook.on_test and found.test) or found.cv or found.test
-        assert judged
-        if judged is shown:
+        self.evaluation = evaluation = (
+            (self.context.document.view_state.on_test and found.test) or found.cv or found.test
+        )
+        assert evaluation
+        if evaluation is shown:
             return
-        self.rows.offer(offered, judged is found.test)
-        draw = _draw_confusion if judged.classes else _draw_agreement
-        self.figure.show_figure(Figure(partial(draw, found, judged), judged.numbers))
-        self.models.show_numbers(judged.by_model())
-        self.classes.setVisible(bool(judged.classes))
-        if judged.classes:
-            self.classes.show_numbers(judged.by_class())
-        pooled = "Pooled over the folds, each predicted by a model that didn't see it." * (judged is found.cv)
-        self._note.setText(f"{len(judged.actual):,} predictions. {pooled} {found.sample_note}")
+        self.rows.offer(offered, evaluation is found.test)
+        draw = _draw_confusion if evaluation.classes else _draw_agreement
+        self.figure.show_figure(Figure(partial(draw, found, evaluation), evaluation.numbers))
+        self.models.show_numbers(evaluation.by_model())
+        self.classes.setVisible(bool(evaluation.classes))
+        if evaluation.classes:
+            self.classes.show_numbers(evaluation.by_class())
+        pooled = "Pooled over the folds, each predicted by a model that didn't see it." * (
+            evaluation is found.cv
+        )
+        self._note.setText(f"{len(evaluation.actual):,} predictions. {pooled} {found.sample_note}")
 
 
-def _draw_confusion(found: Results, judged: Judged, sketch: Sketch) -> None:
-    assert judged.confusion
-    theme, count = sketch.theme, len(judged.classes)
-    counts = judged.confusion.counts[::-1]  # the first class at the top
+def _draw_confusion(found: Results, evaluation: Evaluation, sketch: Sketch) -> None:
+    assert evaluation.confusion
+    theme, count = sketch.theme, len(evaluation.classes)
+    counts = evaluation.confusion.counts[::-1]  # the first class at the top
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     span = (-0.5, count - 0.5)
-    sketch.title = f"Confusion matrix, k = {found.k:,} ({judged.on.lower()})"
-    sketch.x = Scale(f"Predicted {found.target}", names=judged.classes, span=span)
-    sketch.y = Scale(f"Actual {found.target}", names=judged.classes[::-1], span=span)
+    sketch.title = f"Confusion matrix, k = {found.k:,} ({evaluation.on.lower()})"
+    sketch.x = Scale(f"Predicted {found.target}", names=evaluation.classes, span=span)
+    sketch.y = Scale(f"Actual {found.target}", names=evaluation.classes[::-1], span=span)
     sketch.caption = "Colour shows the share of each actual class."
     sketch.gridlines = False
     shade = np.ceil(np.sqrt(shares) * (SHADES - 1)).astype(int)
@@ -120,12 +124,14 @@ def _draw_confusion(found: Results, judged: Judged, sketch: Sketch) -> None:
         sketch.texts(predicted, actual, texts, 15 if count < 6 else 11 if count <= 12 else 9)
 
 
-def _draw_agreement(found: Results, judged: Judged, sketch: Sketch) -> None:
-    theme, every = sketch.theme, -(-len(judged.actual) // MAX_MARKERS)
-    actual, predicted = judged.actual[::every], judged.predicted[0][::every]
-    sketch.title = f"Predicted against actual, k = {found.k:,} ({judged.on.lower()})"
+def _draw_agreement(found: Results, evaluation: Evaluation, sketch: Sketch) -> None:
+    theme, every = sketch.theme, -(-len(evaluation.actual) // MAX_MARKERS)
+    actual, predicted = evaluation.actual[::every], evaluation.predicted[0][::every]
+    sketch.title = f"Predicted against actual, k = {found.k:,} ({evaluation.on.lower()})"
     sketch.x, sketch.y = Scale(f"Actual {found.target}"), Scale(f"Predicted {found.target}")
-    sketch.caption = f"Showing {len(actual):,} of {len(judged.actual):,} predictions." if every > 1 else ""
+    sketch.caption = (
+        f"Showing {len(actual):,} of {len(evaluation.actual):,} predictions." if every > 1 else ""
+    )
     few = len(actual) < 1000
     sketch.dots(
         np.column_stack([actual, predicted]),

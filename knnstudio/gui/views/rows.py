@@ -8,14 +8,20 @@ from PySide6.QtCore import QItemSelection, Qt
 from PySide6.QtGui import QColor
 
 from knnstudio.engine.arrays import Array
-from knnstudio.gui.studio import Studio
+from knnstudio.gui.context import AppContext
 from knnstudio.gui.views.page import Page
-from knnstudio.gui.views.table_view import TableView
-from knnstudio.gui.widgets import column, label
+from knnstudio.gui.widgets.basic import column, label
+from knnstudio.gui.widgets.table_view import TableView
+from knnstudio.study.analyses.row_table import (
+    PREDICTION_COLUMNS,
+    TARGET_COLUMN,
+    RowTable,
+    row_table,
+    sorted_rows,
+)
+from knnstudio.study.analyses.validation_setup import ValidationSetup
+from knnstudio.study.canvas.projection import RowRef
 from knnstudio.study.numbers import Numbers
-from knnstudio.study.rows import PREDICTION_COLUMNS, TARGET_COLUMN, RowTable, row_table, sorted_rows
-from knnstudio.study.scoring import Scoring
-from knnstudio.study.stage import RowRef
 
 MEANING = (
     "prediction: by the model of all training rows. cv_prediction: by the fold's model, which didn't see it."
@@ -23,8 +29,8 @@ MEANING = (
 
 
 class RowsPage(Page):
-    def __init__(self, studio: Studio) -> None:
-        super().__init__(studio)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
         self.table: RowTable | None = None
         self._latest: RowTable | None = None
         self._order: Array = np.empty(0, int)
@@ -51,7 +57,7 @@ class RowsPage(Page):
         return self.table.sample_note if self.table else ""
 
     def refresh(self) -> None:
-        self._predicting.request(row_table, Scoring.of(self.studio.study), self.studio.study.k)
+        self._predicting.request(row_table, ValidationSetup.of(self.context.study), self.context.study.k)
         self._select()
 
     def tables(self) -> dict[str, Callable[[], Numbers]]:
@@ -99,11 +105,11 @@ class RowsPage(Page):
         ):
             values, index = self.table.values, self._order[row]
             if values[at][index] != values[TARGET_COLUMN][index]:
-                return QColor(self.studio.appearance.theme.linear)
+                return QColor(self.context.appearance.theme.linear)
         return None
 
     def _select(self) -> None:
-        pinned = self.studio.document.outlook.pinned
+        pinned = self.context.document.view_state.pinned
         index = self.table.index_of(pinned) if self.table and isinstance(pinned, RowRef) else None
         self._selecting = True
         if index is None:
@@ -117,4 +123,4 @@ class RowsPage(Page):
     def _pin(self, selected: QItemSelection) -> None:
         if self.table and not self._selecting and not selected.isEmpty():
             ref = self.table.ref(int(self._order[selected.first().top()]))
-            self.studio.document.look(pinned=ref, row=ref)
+            self.context.document.look(pinned=ref, row=ref)

@@ -6,16 +6,16 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QTableView, QTabWidget, QToolBar, QWidget
 
-from knnstudio.gui.studio import Studio
+from knnstudio.gui.context import AppContext
 from knnstudio.gui.views.page import Page
 from knnstudio.gui.views.pages import PAGES, page_type
-from knnstudio.gui.widgets import action, column, tab_after, tip
+from knnstudio.gui.widgets.basic import action, column, tab_after, tip
 
 
 class Tabs(QTabWidget):
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._studio = studio
+        self._context = context
         self.pages: dict[str, Page] = {}
         self._tabs = list(dict.fromkeys(entry.tab for entry in PAGES.values()))
         self._last: dict[str, str] = {}
@@ -34,7 +34,7 @@ class Tabs(QTabWidget):
             self.setTabToolTip(index, tip(f"{summary} (Ctrl+{index + 1})"))
             self.addAction(action(self, tab, partial(self._go_to_tab, index), f"Ctrl+{index + 1}"))
         self.currentChanged.connect(self._open_tab)
-        studio.document.changed.connect(self._refresh)
+        context.document.changed.connect(self._refresh)
         self._refresh()
 
     @property
@@ -44,7 +44,7 @@ class Tabs(QTabWidget):
     def _chooser(self, keys: list[str]) -> QToolBar:
         bar, group = QToolBar(), QActionGroup(self)
         for key in keys:
-            choose = partial(self._studio.document.look, page=key)
+            choose = partial(self._context.document.look, page=key)
             self._choices[key] = each = action(bar, PAGES[key].title, choose, hint=PAGES[key].summary)
             each.setCheckable(True)
             bar.addAction(group.addAction(each))
@@ -57,10 +57,10 @@ class Tabs(QTabWidget):
         (self.page.findChild(QTableView) or self.tabBar()).setFocus(Qt.FocusReason.TabFocusReason)
 
     def _open_tab(self, index: int) -> None:
-        self._studio.document.look(page=self._last[self._tabs[index]])
+        self._context.document.look(page=self._last[self._tabs[index]])
 
     def _refresh(self) -> None:
-        key = self._studio.document.outlook.page
+        key = self._context.document.view_state.page
         key = key if key in PAGES else "explore"
         if key == self._shown:
             return
@@ -69,7 +69,7 @@ class Tabs(QTabWidget):
         self._shown = self._last[PAGES[key].tab] = key
         index = self._tabs.index(PAGES[key].tab)
         if key not in self.pages:
-            self.pages[key] = page_type(key)(self._studio)
+            self.pages[key] = page_type(key)(self._context)
             self.widget(index).layout().addWidget(self.page, 1)  # type: ignore[union-attr, call-arg]
         if key in self._choices:
             self._choices[key].setChecked(True)

@@ -10,9 +10,9 @@ from knnstudio.data.examples import load_example
 from knnstudio.data.generators import default_recipe, generate
 from knnstudio.data.recipe import Recipe
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.steps import Steps
-from knnstudio.study.outlook import Outlook
+from knnstudio.engine.progress import Steps
 from knnstudio.study.study import Study
+from knnstudio.study.view_state import ViewState
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ class Lesson:
     text: str
     data: dict[str, Any]
     settings: dict[str, Any] = field(default_factory=dict)
-    outlook: dict[str, Any] = field(default_factory=dict)
+    view_state: dict[str, Any] = field(default_factory=dict)
     controls: list[str] = field(default_factory=list)
 
 
@@ -50,7 +50,7 @@ def lesson_named(name: str) -> Lesson:
     return lessons()[name]
 
 
-def open_lesson(name: str) -> Steps[tuple[Study, Outlook]]:
+def open_lesson(name: str) -> Steps[tuple[Study, ViewState]]:
     from knnstudio.study.settings import from_plain, to_plain, with_settings  # pydantic is slow to import
 
     lesson = lesson_named(name)
@@ -59,4 +59,4 @@ def open_lesson(name: str) -> Steps[tuple[Study, Outlook]]:
     else:
         recipe = from_plain(Recipe, to_plain(default_recipe(lesson.data["generator"])) | lesson.data)
         study = Study.of(generate(recipe))
-    return with_settings(study, lesson.settings | {"lesson": name}), from_plain(Outlook, lesson.outlook)
+    return with_settings(study, lesson.settings | {"lesson": name}), from_plain(ViewState, lesson.view_state)

@@ -5,16 +5,16 @@ from dataclasses import replace
 from typing import Any
 
 from knnstudio.data.tables.wording import shortened
+from knnstudio.gui.context import AppContext
 from knnstudio.gui.plotting.dragging import Pointing
-from knnstudio.gui.studio import Studio
 from knnstudio.gui.views.labs import bias_figures
 from knnstudio.gui.views.labs.bias_figures import Fits
 from knnstudio.gui.views.labs.lab import LabPage, Showing, generator_of
-from knnstudio.gui.widgets import Option, figure_text
+from knnstudio.gui.widgets.basic import Option, figure_text
 from knnstudio.labs.bias import MOST_ROWS, Tradeoff
 from knnstudio.labs.settings import BiasView
 from knnstudio.labs.simulation import nearest
-from knnstudio.study.advice import Advice
+from knnstudio.study.analyses.advice import Advice
 from knnstudio.study.lab_obstacles import beyond_simulation, without_truth
 from knnstudio.study.lab_requests import Requests, bias_requests
 from knnstudio.study.study import Study
@@ -29,12 +29,12 @@ PLACES: list[Option] = [
 class BiasPage(LabPage):
     key, work = "bias", "Fitting many training sets"
 
-    def __init__(self, studio: Studio) -> None:
-        super().__init__(studio)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
         self.add_views(BiasView)
         self.add_number("Sets", "sets", "The number of training sets.", step=50)
         self.add_choice("x", "labs.bias.fixed_x", PLACES, "Whether each training set has its own x.")
-        self.drag_k("tradeoff", lambda k: min(k, len(studio.study.dataset)))
+        self.drag_k("tradeoff", lambda k: min(k, len(context.study.dataset)))
         for name in ("fits", "along_x", "bias_map", "variance_map", "instability_map"):
             self.named(name).pointer = Pointing(self.named(name), self._move_x0)
 
@@ -66,11 +66,11 @@ class BiasPage(LabPage):
         return Showing(figures | {"at_x0": fits and fits.histogram()}, _point_sentence(fits) if fits else "")
 
     def _move_x0(self, across: float, up: float, gesture: Hashable) -> None:
-        study = self.studio.study
+        study = self.context.study
         own = study.labs.bias
         if own.view is BiasView.PLACES:
             moved = replace(own, across=across, up=up if len(study.dataset.features) > 1 else own.up)
-            self.studio.document.set("labs.bias", moved, "Move x₀", gesture)
+            self.context.document.set("labs.bias", moved, "Move x₀", gesture)
 
 
 def _parts_sentence(found: Tradeoff, k: int) -> str:

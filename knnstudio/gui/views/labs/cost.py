@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
+from knnstudio.gui.context import AppContext
 from knnstudio.gui.panels.model import FEATURES, VOTES
 from knnstudio.gui.plotting.axis import Scale, count_scale
 from knnstudio.gui.plotting.sketch import DASHED, Sketch
-from knnstudio.gui.studio import Studio
 from knnstudio.gui.views.labs.lab import LabPage, Showing
 from knnstudio.gui.views.labs.marks import curve, figure
 from knnstudio.labs.cost import LARGEST_K, Timings
-from knnstudio.study.advice import Advice
+from knnstudio.study.analyses.advice import Advice
 from knnstudio.study.lab_obstacles import k_above
 from knnstudio.study.lab_requests import Requests, cost_requests
 from knnstudio.study.numbers import Numbers
@@ -22,8 +22,8 @@ class CostPage(LabPage):
     key, work = "cost", "Timing searches"
     reseed_text = "Measure again"
 
-    def __init__(self, studio: Studio) -> None:
-        super().__init__(studio)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
         self.add_number("n, as p varies", "n", "The number of points in the plots against p.", step=5000)
         self.add_number("p, as n varies", "p", "The number of dimensions in the plot against n.")
 

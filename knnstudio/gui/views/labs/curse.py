@@ -6,20 +6,20 @@ import numpy as np
 
 from knnstudio.data.tables.wording import counted
 from knnstudio.engine.arrays import Array
+from knnstudio.gui.context import AppContext
 from knnstudio.gui.panels.model import DISTANCE, FEATURES, VOTES
 from knnstudio.gui.plotting.axis import Scale, count_scale
 from knnstudio.gui.plotting.dragging import Dragging
 from knnstudio.gui.plotting.sketch import DASHED, Sketch
-from knnstudio.gui.studio import Studio
 from knnstudio.gui.theme import class_symbol, faded
 from knnstudio.gui.views.labs import marks
 from knnstudio.gui.views.labs.lab import LabPage, Showing, generator_of
-from knnstudio.gui.widgets import figure_text
+from knnstudio.gui.widgets.basic import figure_text
 from knnstudio.labs import curse
 from knnstudio.labs.curse import IRRELEVANT, MANIFOLD, Concentration, Edges, edge_formula
 from knnstudio.labs.settings import CurseView
 from knnstudio.labs.simulation import ErrorCurves
-from knnstudio.study.advice import Advice
+from knnstudio.study.analyses.advice import Advice
 from knnstudio.study.lab_obstacles import beyond_simulation, without_truth
 from knnstudio.study.lab_requests import Requests, curse_requests
 from knnstudio.study.numbers import Numbers, padded
@@ -35,8 +35,8 @@ SIMULATED_SHARES = np.array([0.001, 0.01, 0.05, *np.linspace(0.1, 1, 10)])
 class CursePage(LabPage):
     key, work = "curse", "Adding dimensions"
 
-    def __init__(self, studio: Studio) -> None:
-        super().__init__(studio)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
         self.add_views(CurseView)
         self.add_number("Largest p", "largest_p", "Where the curves end.", step=100)
         self.add_number("Repeats", "repeats", "The number of simulations to average.", step=4)
@@ -52,12 +52,12 @@ class CursePage(LabPage):
 
     @property
     def uses_k(self) -> bool:
-        return self.studio.study.labs.curse.view is CurseView.ERRORS
+        return self.context.study.labs.curse.view is CurseView.ERRORS
 
     @property
     def unused_controls(self) -> tuple[str, ...]:
         unused = {CurseView.EDGES: DISTANCE + FEATURES + VOTES, CurseView.DISTANCES: FEATURES + VOTES}
-        return unused.get(self.studio.study.labs.curse.view, ())
+        return unused.get(self.context.study.labs.curse.view, ())
 
     def obstacle(self, study: Study) -> Advice | None:
         if study.labs.curse.view is not CurseView.ERRORS:
@@ -95,8 +95,8 @@ class CursePage(LabPage):
         return Showing(figures, _error_sentence(knn) if knn else "")
 
     def _drag_share(self, share: float, gesture: Hashable) -> None:
-        low, high = self.studio.study.labs.curse.limits("share")
-        self.studio.document.set(
+        low, high = self.context.study.labs.curse.limits("share")
+        self.context.document.set(
             "labs.curse.share", min(max(round(share, 3), low), high), "Change share", gesture
         )
 

@@ -7,14 +7,14 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider
 
+from knnstudio.gui.context import AppContext
 from knnstudio.gui.panels.model import FEATURES
 from knnstudio.gui.plotting.axis import Scale, count_scale
 from knnstudio.gui.plotting.sketch import DASHED, DOTTED, Sketch
-from knnstudio.gui.studio import Studio
 from knnstudio.gui.views.error_figure import n_over_k_title
 from knnstudio.gui.views.labs.lab import LabPage, Showing
 from knnstudio.gui.views.labs.marks import figure, from_zero
-from knnstudio.gui.widgets import figure_text, ignore_passing_wheel, label
+from knnstudio.gui.widgets.basic import figure_text, ignore_passing_wheel, label
 from knnstudio.labs.descent import INPUTS, RIDGES, Descent
 from knnstudio.labs.simulation import nearest
 from knnstudio.study.lab_requests import Requests, descent_requests
@@ -25,8 +25,8 @@ from knnstudio.study.study import Study
 class DescentPage(LabPage):
     key, work = "descent", "Fitting random features"
 
-    def __init__(self, studio: Studio) -> None:
-        super().__init__(studio)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
         self.add_number("n", "n", "The number of training points in this lab's own data.", step=20)
         self.add_number("σ", "noise", "The standard deviation of their noise.", step=0.1, decimals=2)
         self.add_number(
@@ -65,11 +65,11 @@ class DescentPage(LabPage):
 
     def _most_k(self) -> int:
         """The other tabs share k, and it should still suit their data."""
-        return min(self.result("knn").task.n, max(len(self.studio.study.dataset), 1))
+        return min(self.result("knn").task.n, max(len(self.context.study.dataset), 1))
 
     def _set_ridge(self, notch: int) -> None:
         gesture = self._gesture if self.ridge.isSliderDown() else "ridge by key"
-        self.studio.document.set("labs.descent.ridge", float(RIDGES[notch]), "Change the ridge", gesture)
+        self.context.document.set("labs.descent.ridge", float(RIDGES[notch]), "Change the ridge", gesture)
 
     def _show_ridge(self, study: Study) -> None:
         notch = nearest(RIDGES, study.labs.descent.ridge)

@@ -9,26 +9,26 @@ from PySide6.QtWidgets import QBoxLayout, QGridLayout, QToolButton
 
 from knnstudio.data.dataset import Dataset
 from knnstudio.data.examples import load_example
+from knnstudio.gui.context import AppContext
 from knnstudio.gui.panels.model import DISTANCE
 from knnstudio.gui.plotting.axis import Scale, count_scale
 from knnstudio.gui.plotting.sketch import DASHED, Figure, Sketch
-from knnstudio.gui.studio import Studio
 from knnstudio.gui.views.labs.digits_gallery import Gallery
 from knnstudio.gui.views.labs.digits_neighbours import neighbours_figure
 from knnstudio.gui.views.labs.digits_pad import Pad
 from knnstudio.gui.views.notices import Notices
 from knnstudio.gui.views.page import Page
-from knnstudio.gui.widgets import action, boxed, button, column, label, row
+from knnstudio.gui.widgets.basic import action, boxed, button, column, label, row
 from knnstudio.labs.digits import Stroke
 from knnstudio.study import digits
-from knnstudio.study.advice import Advice
+from knnstudio.study.analyses.advice import Advice
 from knnstudio.study.digits import CURVE_LIMIT, METRICS, Contest, Reading, Rivals
 from knnstudio.study.study import Study
 
 
 class DigitsPage(Page):
-    def __init__(self, studio: Studio) -> None:
-        super().__init__(studio)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
         self.contest: Contest | None = None
         self.reading: Reading | None = None
         self._rivals: Rivals | None = None
@@ -44,7 +44,7 @@ class DigitsPage(Page):
         self.gallery = Gallery(self.plot("digits_mistakes"), self._choose)
         self.errors = self.plot("digits_errors")
         self.pad = Pad(self.plot("digits_pad"), self._follow_choice, self._add_stroke)
-        self.notices = Notices(studio.document)
+        self.notices = Notices(context.document)
         self._lab, self._refusal = boxed(self._lay_out_lab()), boxed(self._lay_out_refusal())
         self.setLayout(column(self._lab, self._refusal))
 
@@ -53,7 +53,7 @@ class DigitsPage(Page):
         return (*DISTANCE, "Scaling")
 
     def _lay_out_lab(self) -> QGridLayout:
-        wipe = partial(self.studio.document.look, strokes=())
+        wipe = partial(self.context.document.look, strokes=())
         self._clear = button("Clear", "Wipe the pad (Delete).", wipe)
         key = action(self, "Clear the digit pad", wipe, "Del")
         key.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
@@ -80,7 +80,7 @@ class DigitsPage(Page):
         stepper.setAccessibleName(name)
         stepper.setToolTip(name)
         stepper.clicked.connect(lambda: self._choose(0 if self._image is None else self._image + by))
-        self.studio.set_icon(stepper, direction)
+        self.context.set_icon(stepper, direction)
         return stepper
 
     def _lay_out_refusal(self) -> QBoxLayout:
@@ -89,7 +89,7 @@ class DigitsPage(Page):
         self._fix = button("", "", self._remove_obstacle)
 
         def load() -> None:
-            self.studio.loader.load("Reading the digits", load_example("digits"), self._adopt)
+            self.context.loader.load("Reading the digits", load_example("digits"), self._adopt)
 
         example = button("Open the bundled digits", "Handwritten digits of 8 × 8 pixels.", load)
         example.setProperty("role", "primary")
@@ -97,13 +97,13 @@ class DigitsPage(Page):
         return column(None, self.reason, buttons, None, margins=(120, 0, 120, 0), spacing=14)
 
     def refresh(self) -> None:
-        study = self.studio.study
+        study = self.context.study
         obstacle = digits.obstacle(study)
         self._lab.setVisible(obstacle is None)
         self._refusal.setVisible(obstacle is not None)
         rivals, old = None if obstacle else Rivals.of(study), self._rivals
         self._rivals = rivals
-        if old and (rivals is None or rivals.problem != old.problem):
+        if old and (rivals is None or rivals.split != old.split):
             self._contesting.cancel()
             self._take_contest(None)
         if obstacle:
@@ -129,7 +129,7 @@ class DigitsPage(Page):
         self.notices.show_all(())
 
     def _show_contest(self) -> None:
-        contest, k = self.contest, self.studio.study.k
+        contest, k = self.contest, self.context.study.k
         if contest:
             self.errors.show_figure(Figure(partial(_draw_errors, contest, k), contest.numbers))
             score_all = Advice(contest.sample_note, "Score all", partial(replace, score_all=True))
@@ -138,11 +138,11 @@ class DigitsPage(Page):
 
     def _follow_choice(self) -> None:
         """Show the drawing's neighbours, or else the chosen row's, or else an example's."""
-        outlook, contest, k = self.studio.document.outlook, self.contest, self.studio.study.k
-        strokes = tuple(filter(None, (*outlook.strokes, self.pad.wet)))
+        view_state, contest, k = self.context.document.view_state, self.contest, self.context.study.k
+        strokes = tuple(filter(None, (*view_state.strokes, self.pad.wet)))
         self.pad.show(strokes)
         self._clear.setEnabled(bool(strokes))
-        ref = outlook.row
+        ref = view_state.row
         if contest:
             # Until a far k has been scored, the gallery stays at the last one.
             mistakes = contest.at(k if k in contest.ks else int(contest.ks[-1]))
@@ -160,17 +160,17 @@ class DigitsPage(Page):
 
     def _choose(self, image: int) -> None:
         if self.contest:
-            self.studio.document.look(row=self.contest.ref(image % len(self.contest.actual)), strokes=())
+            self.context.document.look(row=self.contest.ref(image % len(self.contest.actual)), strokes=())
 
     def _add_stroke(self, stroke: Stroke) -> None:
-        self.studio.document.look(strokes=(*self.studio.document.outlook.strokes, stroke))
+        self.context.document.look(strokes=(*self.context.document.view_state.strokes, stroke))
 
     def _remove_obstacle(self) -> None:
-        if (obstacle := digits.obstacle(self.studio.study)) and obstacle.fix:
-            self.studio.document.edit(obstacle.action, obstacle.fix)
+        if (obstacle := digits.obstacle(self.context.study)) and obstacle.fix:
+            self.context.document.edit(obstacle.action, obstacle.fix)
 
     def _adopt(self, example: tuple[Dataset, tuple[int, ...]]) -> None:
-        self.studio.document.edit(f"Open {example[0].name}", lambda _: Study.of(*example))
+        self.context.document.edit(f"Open {example[0].name}", lambda _: Study.of(*example))
 
 
 def _draw_errors(contest: Contest, k: int, sketch: Sketch) -> None:

@@ -13,7 +13,7 @@ from knnstudio.gui.plotting.plot import Keys, Plot, Pointer
 from knnstudio.gui.plotting.sketch import Figure, Sketch
 from knnstudio.gui.theme import Theme
 from knnstudio.gui.views.labs.digits_tiles import Tiles, without_axes
-from knnstudio.gui.widgets import LEFT, RIGHT, Notches
+from knnstudio.gui.widgets.basic import LEFT, RIGHT, Notches
 from knnstudio.study.digits import METRICS, Mistakes
 
 # In pixels, before the theme's scale.

@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 from knnstudio.gui.plotting.sketch import Figure, Sketch
 from knnstudio.gui.theme import Theme
 from knnstudio.gui.views.labs.digits_tiles import Tiles, without_axes
-from knnstudio.gui.widgets import LEFT
+from knnstudio.gui.widgets.basic import LEFT
 from knnstudio.study.digits import Lineup, Reading
 
 # In pixels, before the theme's scale.

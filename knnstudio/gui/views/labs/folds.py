@@ -7,28 +7,28 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QSignalBlocker
 
-from knnstudio.engine.splits import MAX_REPEATS, Scheme
-from knnstudio.gui.forms import NumberBox, options_of
+from knnstudio.engine.validation.splits import MAX_REPEATS, Scheme
+from knnstudio.gui.context import AppContext
 from knnstudio.gui.plotting.axis import Scale, count_scale, error_scale
 from knnstudio.gui.plotting.dragging import Pointing
 from knnstudio.gui.plotting.legend import Key
 from knnstudio.gui.plotting.sketch import DASHED, Sketch
-from knnstudio.gui.studio import Studio
 from knnstudio.gui.theme import faded
-from knnstudio.gui.views.canvas_figure import CanvasFigure
+from knnstudio.gui.views.canvas.figure import CanvasFigure
 from knnstudio.gui.views.labs.lab import LabPage, Showing
 from knnstudio.gui.views.labs.marks import figure, from_zero
-from knnstudio.gui.widgets import figure_text
+from knnstudio.gui.widgets.basic import figure_text
+from knnstudio.gui.widgets.forms import NumberBox, options_of
 from knnstudio.labs.folds import Luck, Shuffled
 from knnstudio.labs.settings import FoldsView
-from knnstudio.study.advice import Advice
+from knnstudio.study.analyses.advice import Advice
+from knnstudio.study.analyses.validation_setup import ValidationSetup
 from knnstudio.study.lab_folds import MOST_SHUFFLED_ROWS, Split
 from knnstudio.study.lab_obstacles import beyond_split, without_folds, without_rows
 from knnstudio.study.lab_requests import Requests, folds_requests
 from knnstudio.study.numbers import Numbers, labelled, padded
-from knnstudio.study.outlook import frame_of
-from knnstudio.study.scoring import Scoring
 from knnstudio.study.study import Overlay, Study
+from knnstudio.study.view_state import frame_of
 
 # Up to this many splits are drawn as separate bars, and this many held-out rows large.
 FEW = 60
@@ -39,8 +39,8 @@ class FoldsPage(LabPage):
     key, work = "folds", "Cross-validating"
     seed_path, reseed_text = "splitting.seed", "Shuffle"
 
-    def __init__(self, studio: Studio) -> None:
-        super().__init__(studio)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
 
         def in_folds(study: Study) -> bool:
             return study.splitting.scheme is Scheme.FOLDS
@@ -59,7 +59,7 @@ class FoldsPage(LabPage):
 
     @property
     def uses_k(self) -> bool:
-        return _shows_splits(self.studio.study)
+        return _shows_splits(self.context.study)
 
     def obstacle(self, study: Study) -> Advice | None:
         found = without_rows(study, 2) or without_folds(study)
@@ -84,10 +84,13 @@ class FoldsPage(LabPage):
             }
             return Showing(figures, _split_sentence(split) if split else "")
         luck = self.result("luck")
-        scheme = luck and luck.under(Scoring.of(study).problem.splitting)
+        scheme = luck and luck.under(ValidationSetup.of(study).problem.splitting)
         figures = {
             "curves": figure(
-                partial(_draw_curves, error_scale(Scoring.of(study).error_name, bool(study.dataset.classes))),
+                partial(
+                    _draw_curves,
+                    error_scale(ValidationSetup.of(study).error_name, bool(study.dataset.classes)),
+                ),
                 _curve_numbers,
                 luck,
                 scheme,
@@ -98,7 +101,7 @@ class FoldsPage(LabPage):
         return Showing(figures, _luck_sentence(luck, study) if luck else "")
 
     def _choose(self, split: int, gesture: Hashable) -> None:
-        self.studio.document.set("labs.folds.split", split, "Show another split", gesture)
+        self.context.document.set("labs.folds.split", split, "Show another split", gesture)
 
     def _point_at(self, _: float, up: float, gesture: Hashable) -> None:
         splits = self.result("split").diagram.splits
@@ -175,9 +178,7 @@ def _draw_canvas(split: Split, sketch: Sketch) -> None:
     else:
         sketch.dots(split.places, theme.ink, size=size / 2)
     if split.picture.problem:
-        sketch.caption = (
-            f"There is no map under the {split.picture.scene.setting.model.metric.label} distance."
-        )
+        sketch.caption = f"There is no map under the {split.picture.scene.spec.model.metric.label} distance."
 
 
 def _luck_sentence(luck: Luck, study: Study) -> str:

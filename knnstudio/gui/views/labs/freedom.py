@@ -5,28 +5,28 @@ from collections.abc import Hashable
 import numpy as np
 
 from knnstudio.data.tables.wording import counted
-from knnstudio.engine.model import Weights
+from knnstudio.engine.params import Weighting
+from knnstudio.gui.context import AppContext
 from knnstudio.gui.plotting.axis import Scale, count_scale
 from knnstudio.gui.plotting.sketch import DASHED, DOTTED, Sketch
-from knnstudio.gui.studio import Studio
 from knnstudio.gui.theme import faded
 from knnstudio.gui.views.labs.lab import LabPage, Showing
 from knnstudio.gui.views.labs.marks import error_columns, figure
 from knnstudio.labs.freedom import Freedom, has_equal_weights
 from knnstudio.labs.simulation import nearest
-from knnstudio.study.advice import Advice
+from knnstudio.study.analyses.advice import Advice
 from knnstudio.study.lab_obstacles import beyond_training, without_rows
 from knnstudio.study.lab_requests import Requests, freedom_requests
 from knnstudio.study.numbers import Numbers, padded
-from knnstudio.study.outlook import source_of
 from knnstudio.study.study import Study
+from knnstudio.study.view_state import source_of
 
 
 class FreedomPage(LabPage):
     key, work = "freedom", "Measuring degrees of freedom"
 
-    def __init__(self, studio: Studio) -> None:
-        super().__init__(studio)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
         self.add_number("Sets", "sets", "How many times new targets are drawn at the same x.", step=100)
         self.drag_k("against_k", lambda k: min(k, self.result("freedom").rows))
 
@@ -83,7 +83,7 @@ def _draw_curve(found: Freedom, at: int, sketch: Sketch) -> None:
     sketch.current(ks[at], f"k = {ks[at]:,}")
     if found.repeats_rows:
         sketch.caption = "Rows that coincide share their weight, which leaves fewer degrees of freedom."
-    elif found.model.weights is Weights.DISTANCE:
+    elif found.model.weights is Weighting.DISTANCE:
         sketch.caption = "Under 1 / distance each row decides its own fit alone, whatever k is."
 
 

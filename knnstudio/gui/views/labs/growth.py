@@ -4,17 +4,17 @@ from collections.abc import Hashable, Iterator
 
 import numpy as np
 
-from knnstudio.engine.validation import Estimate
+from knnstudio.engine.validation.cross_validation import Estimate
+from knnstudio.gui.context import AppContext
 from knnstudio.gui.plotting.axis import Scale, count_scale
 from knnstudio.gui.plotting.sketch import DOTTED, Colour, Sketch
-from knnstudio.gui.studio import Studio
 from knnstudio.gui.theme import Theme
 from knnstudio.gui.views.labs import marks
 from knnstudio.gui.views.labs.lab import LabPage, Showing, generator_of
-from knnstudio.gui.widgets import figure_text
+from knnstudio.gui.widgets.basic import figure_text
 from knnstudio.labs.growth import GROWING, LEAST_SQUARES, ONE
 from knnstudio.labs.simulation import ErrorCurves
-from knnstudio.study.advice import Advice
+from knnstudio.study.analyses.advice import Advice
 from knnstudio.study.lab_obstacles import k_above, without_truth
 from knnstudio.study.lab_requests import Requests, growth_requests
 from knnstudio.study.numbers import Numbers, padded
@@ -28,8 +28,8 @@ EXCESS_RANGE = 1e5
 class GrowthPage(LabPage):
     key, work = "growth", "Fitting ever larger training sets"
 
-    def __init__(self, studio: Studio) -> None:
-        super().__init__(studio)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
         self.add_number("Largest n", "largest_n", "Where the curves end.", step=5000)
         self.add_number("Repeats", "repeats", "The number of training sets of each size.", step=10)
 

@@ -8,16 +8,16 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QSizePolicy
 
-from knnstudio.engine.model import Choice
-from knnstudio.gui.forms import Form, When, always, options_of
+from knnstudio.engine.params import Choice
+from knnstudio.gui.context import AppContext
 from knnstudio.gui.plotting.dragging import Dragging
 from knnstudio.gui.plotting.plot import Plot
 from knnstudio.gui.plotting.sketch import Figure
-from knnstudio.gui.studio import Studio
+from knnstudio.gui.tasks.worker import CANCELLED, Channel
 from knnstudio.gui.views.page import Page
-from knnstudio.gui.widgets import LEFT, Option, Picker, boxed, button, column, label, row
-from knnstudio.gui.worker import CANCELLED, Channel
-from knnstudio.study.advice import Advice
+from knnstudio.gui.widgets.basic import LEFT, Option, Picker, boxed, button, column, label, row
+from knnstudio.gui.widgets.forms import Form, When, always, options_of
+from knnstudio.study.analyses.advice import Advice
 from knnstudio.study.lab_requests import Requests
 from knnstudio.study.study import Study
 
@@ -64,8 +64,8 @@ class LabPage(Page):
     seed_path = "labs.seed"
     reseed_text = "New draws"
 
-    def __init__(self, studio: Studio) -> None:
-        super().__init__(studio)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
         self._feeds: dict[str, _Feed] = {}
         self._named: dict[str, Plot] = {}
         self._subject: Hashable = None
@@ -123,12 +123,12 @@ class LabPage(Page):
 
     def control(self) -> Form:
         """A place in the strip for one control."""
-        form = _Control(self.studio)
+        form = _Control(self.context)
         self.strip.addWidget(form, 0, Qt.AlignmentFlag.AlignVCenter)
         return form
 
     def add_number(self, text: str, name: str, hint: str, when: When = always, **shape: Any) -> None:
-        limits = self.studio.study.setting(f"labs.{self.key}").limits(name)
+        limits = self.context.study.setting(f"labs.{self.key}").limits(name)
         self.control().number(text, f"labs.{self.key}.{name}", limits, hint, when, **shape)
 
     def add_choice(self, text: str, path: str, options: list[Option], hint: str) -> None:
@@ -144,12 +144,12 @@ class LabPage(Page):
         """Dragging on this plot sets k. `k_at` gives the k for a place on its horizontal axis."""
 
         def dragged(x: float, gesture: Hashable) -> None:
-            self.studio.document.set("k", max(1, round(k_at(x))), "Change k", gesture)
+            self.context.document.set("k", max(1, round(k_at(x))), "Change k", gesture)
 
         self.named(name).pointer = Dragging(self.named(name), dragged)
 
     def refresh(self) -> None:
-        study = self.studio.study
+        study = self.context.study
         self._obstacle, subject = self.obstacle(study), self.subject(study)
         requests = {} if self._obstacle else self.requests(study)
         self._asking = True  # cached results arrive at once, and are drawn together below
@@ -196,7 +196,7 @@ class LabPage(Page):
             self._blank.show_figure(None, obstacle.text)
             self.offer.setText(obstacle.action)
             self.offer.setVisible(obstacle.fix is not None)
-        showing = Showing({}) if obstacle else self.showing(self.studio.study)
+        showing = Showing({}) if obstacle else self.showing(self.context.study)
         # Two lines high throughout, or the plots would jump as the sentence changes.
         self.sentence.setFixedHeight(2 * self.sentence.fontMetrics().lineSpacing() + 10)
         self.sentence.setText(showing.sentence)
@@ -206,7 +206,7 @@ class LabPage(Page):
 
     def _arrange(self, plots: list[Plot]) -> None:
         """Side by side; of three, the last two share a column where it is high enough."""
-        stacked = len(plots) == 3 and self.height() - 80 >= TWO_STOREYS * self.studio.appearance.theme.scale
+        stacked = len(plots) == 3 and self.height() - 80 >= TWO_STOREYS * self.context.appearance.theme.scale
         if (plots, stacked) == self._arranged:
             return
         for plot in self._arranged[0]:
@@ -223,9 +223,9 @@ class LabPage(Page):
         self._grid.activate()
 
     def _reseed(self) -> None:
-        seed = self.studio.study.setting(self.seed_path)
-        self.studio.document.set(self.seed_path, (seed + 1) % 2**31, self.reseed_text)
+        seed = self.context.study.setting(self.seed_path)
+        self.context.document.set(self.seed_path, (seed + 1) % 2**31, self.reseed_text)
 
     def _take_offer(self) -> None:
         if self._obstacle and self._obstacle.fix:
-            self.studio.document.edit(self._obstacle.action, self._obstacle.fix)
+            self.context.document.edit(self._obstacle.action, self._obstacle.fix)

@@ -1,0 +1,224 @@
+"""Blocks of text to columns of numbers or of distinct texts. Only this module uses pandas."""
+
+import io
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from knnstudio.data.tables.cells import MISSING_MARKS, tidied
+from knnstudio.data.tables.column_types import DistinctTexts
+from knnstudio.data.tables.formats.blocks import Block, count_byte
+from knnstudio.data.tables.formats.records import Record, as_csv, checked_records, first_width
+from knnstudio.data.tables.header import Layout
+from knnstudio.data.tables.limits import check_extent
+from knnstudio.data.tables.table import WHITESPACE
+from knnstudio.data.tables.wording import counted
+from knnstudio.engine.arrays import Array
+from knnstudio.engine.errors import InputError
+from knnstudio.engine.parallel import side_by_side
+from knnstudio.engine.progress import Progress, Steps, portion
+
+# pandas pays for every column of every block, so a wide table needs longer blocks.
+BLOCK_BYTES_PER_COLUMN = 4000
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A parsed block. Each column is an array of numbers, or of str and NaN."""
+
+    block: Block
+    columns: list[Array]
+    repeated_headers: int = 0
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+
+class Parser:
+    """pandas reads the regular blocks. The csv module first checks and mends any other."""
+
+    def __init__(self, layout: Layout, separator: str, decimal: str) -> None:
+        self._layout = layout
+        self._separator = separator
+        self._decimal = decimal
+        self._pieces: list[Piece] = []
+
+    @property
+    def rows(self) -> int:
+        return sum(map(len, self._pieces))
+
+    @property
+    def repeated_headers(self) -> int:
+        return sum(piece.repeated_headers for piece in self._pieces)
+
+    def parse(self, blocks: list[Block], text_columns: Collection[int]) -> Steps[None]:
+        """Read the blocks. A column with a word anywhere ends up as text in all of them."""
+        width = self._layout.width
+        blocks = list(_merged(blocks, width * BLOCK_BYTES_PER_COLUMN))
+        rows = 0
+        for piece in side_by_side(lambda block: self._piece(block, text_columns), blocks):
+            self._pieces.append(piece)
+            rows += len(piece)
+            check_extent(rows, width)
+            yield Progress(0.8 * len(self._pieces) / len(blocks))
+        self._pieces = [piece for piece in self._pieces if len(piece)]
+        if not self._pieces:
+            raise InputError("The table has no rows of data.")
+        yield from portion(self._agree_on_text(), 0.8, 1)
+
+    def is_text(self, column: int) -> bool:
+        return _is_text(self._pieces[0].columns[column])
+
+    def write_numbers(self, column: int, out: Array) -> None:
+        np.concatenate([piece.columns[column] for piece in self._pieces], out=out)
+
+    def texts(self, column: int) -> Steps[DistinctTexts]:
+        places: dict[str, int] = {}
+        parts = []
+        for piece in self._pieces:
+            codes, cells = pd.factorize(piece.columns[column])
+            known = [places.setdefault(tidied(cell), len(places)) for cell in cells]
+            # pandas codes a missing cell as -1, which picks the last entry.
+            parts.append(np.array([*known, places.setdefault("", len(places))])[codes])
+            yield Progress(len(parts) / len(self._pieces))
+        return DistinctTexts(list(places), np.concatenate(parts))
+
+    def line_of(self, row: int) -> int:
+        for piece in self._pieces:
+            if row < len(piece):
+                break
+            row -= len(piece)
+        if len(piece) == piece.block.lines:
+            return piece.block.line + row
+        records = (r for r in checked_records(piece.block, self._separator) if not self._is_header(r))
+        return next(islice(records, row, None)).line
+
+    def _agree_on_text(self) -> Steps[None]:
+        columns = range(self._layout.width)
+        texts = {at for at in columns if any(_is_text(piece.columns[at]) for piece in self._pieces)}
+
+        def as_text(piece: Piece) -> Piece:
+            return (
+                piece if all(_is_str(piece.columns[at]) for at in texts) else self._piece(piece.block, texts)
+            )
+
+        for done, piece in enumerate(side_by_side(as_text, list(self._pieces) if texts else [])):
+            self._pieces[done] = piece
+            yield Progress(done / len(self._pieces))
+
+    def _piece(self, block: Block, text_columns: Collection[int]) -> Piece:
+        width = self._layout.width
+        # pandas would pad every line to the width of the first, however much memory that takes.
+        if block.lines * width <= len(block.data) and first_width(block.data, self._separator) <= width:
+            piece = Piece(block, self._read(block.data, self._separator, text_columns))
+            if self._is_regular(piece):
+                return piece
+        records = list(checked_records(block, self._separator))
+        kept = [record for record in records if not self._is_header(record)]
+        check_extent(len(kept), width)  # before short rows are padded
+        rows = [self._row(record) for record in kept]
+        empty = Piece(block, [np.empty(0)] * width, len(records) - len(rows))
+        if not rows:
+            return empty
+        columns = self._read(as_csv(rows, ";"), ";", text_columns)
+        if not columns or len(columns[0]) != len(rows):
+            raise InputError(
+                f"The text from line {block.line:,} on can't be cut into cells. Check the separator."
+            )
+        return replace(empty, columns=columns)
+
+    def _read(self, data: bytes, separator: str, text_columns: Collection[int]) -> list[Array]:
+        """The columns, or none where the lines differ in length."""
+        try:
+            frame = pd.read_csv(
+                io.BytesIO(data),
+                sep=r"\s+" if separator == WHITESPACE else separator,
+                decimal=self._decimal,
+                header=None,
+                dtype=dict.fromkeys(text_columns, object) or None,
+                na_values=list(MISSING_MARKS),
+                keep_default_na=False,
+                skipinitialspace=separator != WHITESPACE and b" " in data,  # it costs a third more
+                skip_blank_lines=False,
+                low_memory=False,
+            )
+        except (ValueError, OverflowError):
+            return []
+        return [column.to_numpy() for _, column in frame.items()]
+
+    def _is_regular(self, piece: Piece) -> bool:
+        """Whether every line became one full row of data."""
+        block, width = piece.block, self._layout.width
+        if len(piece.columns) != width or len(piece) != block.lines:
+            return False
+        named = next((at for at, name in enumerate(self._layout.header) if name), None)
+        if (
+            named is not None
+            and _is_text(cells := piece.columns[named])
+            and self._layout.header[named] in cells
+        ):
+            return False
+        open_ended = np.flatnonzero(pd.isna(piece.columns[-1]))
+        if not len(open_ended):
+            return True
+        if np.all([pd.isna(column[open_ended]) for column in piece.columns], axis=0).any():
+            return False
+        # A short line ends in a missing cell too, and only the number of separators tells them apart.
+        expected = block.lines * (width - 1)
+        return self._separator != WHITESPACE and _count_unquoted(block.data, self._separator) == expected
+
+    def _is_header(self, record: Record) -> bool:
+        """Files that were joined end to end repeat their header."""
+        header = self._layout.header
+        return (
+            len(header) > 1
+            and all(tidied(a) == b for a, b in zip(record.cells, header, strict=False))
+            and (any(header[: len(record.cells)]) and not any(header[len(record.cells) :]))
+        )
+
+    def _row(self, record: Record) -> list[str]:
+        header, cells = self._layout.header, record.cells
+        width = len(header)
+        if len(cells) == width:
+            return cells
+        ends_unnamed = self._layout.header_line and not any(header[len(cells) :])
+        if not "".join(cells[width:]).strip() and (len(cells) > width or ends_unnamed):
+            return (cells + [""] * width)[:width]
+        fix = (
+            "Put quotes around cells that hold the separator"
+            if len(cells) > width
+            else "Complete or remove it"
+        )
+        raise InputError(
+            f"Line {record.line:,} has {counted(len(cells), 'cell')}, but the table has "
+            f"{counted(width, 'column')}. {fix}, or choose another separator or header row."
+        )
+
+
+def _count_unquoted(data: bytes, character: str) -> int:
+    if b'"' not in data:
+        return count_byte(data, character)
+    codes = np.frombuffer(data, np.uint8)
+    quoted = np.logical_xor.accumulate(codes == ord('"'))
+    return int(np.count_nonzero((codes == ord(character)) & ~quoted))
+
+
+def _is_text(column: Array) -> bool:
+    return column.dtype.kind not in "iuf"
+
+
+def _is_str(column: Array) -> bool:
+    """Left to itself, pandas also makes objects of true, false and very long integers."""
+    return column.dtype == object and pd.api.types.infer_dtype(column) == "string"
+
+
+def _merged(blocks: list[Block], least_bytes: int) -> Iterator[Block]:
+    group: list[Block] = []
+    for block in blocks:
+        group.append(block)
+        if block is blocks[-1] or sum(len(member.data) for member in group) >= least_bytes:
+            yield Block(b"".join(b.data for b in group), group[0].line, sum(b.lines for b in group))
+            group = []

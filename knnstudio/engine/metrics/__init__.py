@@ -1,0 +1,1 @@
+"""Distances: their definitions, and what they learn from training rows."""

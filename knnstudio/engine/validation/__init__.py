@@ -1,0 +1,1 @@
+"""Splits, cross-validation, scores and the baselines."""

@@ -1,0 +1,82 @@
+"""Starting and ending the application."""
+
+import gc
+import logging
+import os
+import sys
+from importlib.resources import files
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import QEvent, QSettings, QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from knnstudio.data.generators import default_recipe, generate
+from knnstudio.gui.appearance import Mode
+from knnstudio.gui.context import AppContext
+from knnstudio.gui.shell.interrupt import Interrupt
+from knnstudio.gui.shell.window import MainWindow
+from knnstudio.study.files.unfinished import take_back_all
+from knnstudio.study.study import Study
+from knnstudio.study.view_state import ViewState
+
+COLLECT_MILLISECONDS = 1000
+
+
+def application(*, offscreen: bool = False) -> QApplication:
+    existing = QApplication.instance()
+    if isinstance(existing, QApplication):
+        return existing
+    app = QApplication(["knnstudio", *(["-platform", "offscreen"] if offscreen else [])])
+    app.setOrganizationName("knnstudio")
+    app.setApplicationName("knnstudio")
+    app.setDesktopFileName("knnstudio")
+    # Every paint callback waits for the GIL, by default for up to 5 ms while the worker runs Python.
+    sys.setswitchinterval(0.0005)
+    # The collector could otherwise run on the worker, and destroy Qt objects from there.
+    gc.disable()
+    collecting = QTimer(app, interval=COLLECT_MILLISECONDS)
+    collecting.timeout.connect(_collect)
+    collecting.start()
+    return app
+
+
+def first_study() -> Study:
+    return Study.of(generate(default_recipe("mixture")))
+
+
+def run_window(path: Path | None, lesson: tuple[Study, ViewState] | None) -> int:
+    app = application()
+    app.setWindowIcon(QIcon(str(files("knnstudio.gui.icons") / "app.svg")))
+    remembered = QSettings().value("appearance")
+    study, view_state = lesson or (first_study(), ViewState())
+    context = AppContext.fresh(study, next((mode for mode in Mode if mode == remembered), Mode.SYSTEM))
+    context.document.view_state = view_state
+    window = MainWindow(context)
+
+    def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        logging.error("Unexpected error", exc_info=(kind, error, trace))
+        window.context.said.emit(f"Something went wrong: {kind.__name__}: {error}")
+
+    sys.excepthook = report
+    interrupt = Interrupt(window)
+    window.show_whole()
+    if path:
+        window.open(path)
+    window.autosave.offer_recovery()
+    gc.freeze()  # all that exists by now stays, and needn't be searched for cycles again
+    app.exec()
+    status = interrupt.status
+    sys.excepthook = sys.__excepthook__
+    if not window.dispose():
+        QSettings().sync()
+        take_back_all()
+        os._exit(status)  # a thread is inside a long call, and Python would wait for it or crash under it
+    app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    return status
+
+
+def _collect() -> None:
+    _, middle, old = gc.get_count()
+    gc.collect(2 if old > 20 else 1 if middle > 3 else 0)

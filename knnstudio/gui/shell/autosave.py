@@ -1,0 +1,197 @@
+"""A copy of unsaved work on disk, which the next start offers if this run doesn't end properly."""
+
+import json
+import os
+import shutil
+import uuid
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QSettings, QTimer
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from knnstudio.engine.errors import InputError
+from knnstudio.engine.progress import Steps
+from knnstudio.gui.context import AppContext
+from knnstudio.gui.shell.study_files import StudyFiles, Work, loading, saving
+from knnstudio.gui.widgets import dialogs
+from knnstudio.study.files import SUFFIX
+
+DELAY_MILLISECONDS = 1000
+RETRY_MILLISECONDS = 10_000
+# A large study is copied less often: one more millisecond for this many bytes.
+BYTES_PER_MILLISECOND = 2000
+# Beside each copy: the path and checksum of the file that the work belongs to.
+ORIGIN_SUFFIX = ".json"
+
+
+def autosave_folder() -> Path:
+    """Beside the settings, whose INI form has a folder on every platform."""
+    settings = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "knnstudio", "knnstudio")
+    return Path(settings.fileName()).parent / "autosave"
+
+
+class Autosave(QObject):
+    """Each run keeps a folder with a copy of each unsaved work, and a lock that says the run is alive."""
+
+    def __init__(self, context: AppContext, studies: StudyFiles, window: QWidget) -> None:
+        super().__init__(window)
+        self._context, self._studies, self._window = context, studies, window
+        self._folder = autosave_folder() / uuid.uuid4().hex
+        self._lock = _lock_of(self._folder)
+        self._paths: dict[Work, Path] = {}
+        self._written: dict[Work, Work] = {}  # each work as it was when last copied
+        self._tried: list[Work] = []  # since the timer last fired, so that one failure holds up no other copy
+        self._orphans: list[Path] = []
+        self._restored: list[Path] = []  # other runs' folders, which go once our own copies stand
+        self._channel = context.worker.channel("Autosaving", cached=False, lane="saving")
+        self._channel.quiet = True
+        self._channel.finished.connect(self._note_written)
+        self._channel.failed.connect(self._retry)
+        self.timer = QTimer(self, singleShot=True)
+        self.timer.timeout.connect(self.write)
+        studies.changed.connect(self._schedule)
+
+    def write(self) -> None:
+        """Copy each work that has changed."""
+        self._tried.clear()
+        self._write_next()
+
+    def clear(self) -> None:
+        self.timer.stop()
+        self._channel.cancel()
+        self._drop_restored()
+        shutil.rmtree(self._folder, ignore_errors=True)
+        self._lock.unlock()
+
+    def offer_recovery(self) -> None:
+        runs = (path for path in self._folder.parent.glob("*") if path.is_dir() and path != self._folder)
+        self._orphans = [run for run in runs if _lock_of(run).tryLock(0)]
+        copies = sorted(
+            (copy for run in self._orphans for copy in run.glob(f"*{SUFFIX}")), key=os.path.getmtime
+        )
+        if not copies:
+            self._discard()
+            return
+        role = QMessageBox.ButtonRole
+        answers = {
+            "&Restore": (
+                role.AcceptRole,
+                lambda: self._context.loader.load("Restoring", _read(copies), self._restore),
+            ),
+            "&Discard": (role.DestructiveRole, self._discard),
+            "&Later": (role.RejectRole, lambda: None),
+        }
+        what = "the study that was" if len(copies) == 1 else f"the {len(copies)} studies that were"
+        steps = " Undo steps from the last to the earlier ones." * (len(copies) > 1)
+        dialogs.ask(
+            self._window, f"kNN Studio didn't close properly. Restore {what} unsaved?{steps}", answers
+        )
+
+    def _restore(self, found: tuple[list[Work], list[str]]) -> None:
+        works, problems = found
+        for work in works:
+            self._studies.adopt("Restore", work.study, work.view_state)
+            current = self._studies.current
+            current.safe, current.path, current.checksum = None, work.path, work.checksum
+        if problems:  # the copies stay, for the next start to offer again
+            dialogs.tell(self._window, "\n".join(["Not everything could be restored.", *problems]))
+        else:
+            self._restored += self._orphans
+        self._studies.changed.emit()
+        self.timer.stop()
+        self.write()
+
+    def _discard(self) -> None:
+        for run in self._orphans:
+            shutil.rmtree(run, ignore_errors=True)
+
+    def _write_next(self) -> None:
+        if self._channel.busy:
+            return
+        unsaved = self._studies.unsaved
+        for work in set(self._paths) - set(unsaved):
+            copy = self._paths.pop(work)
+            self._written.pop(work, None)
+            with suppress(OSError):  # at worst, it is offered after a crash
+                copy.unlink()
+                copy.with_suffix(ORIGIN_SUFFIX).unlink()
+        due = [work for work in unsaved if not self._is_copied(work)]
+        if not due:
+            self._drop_restored()
+        elif untried := [work for work in due if work not in self._tried]:
+            self._start_copy(untried[0])
+        else:
+            self._schedule(RETRY_MILLISECONDS)
+
+    def _is_copied(self, work: Work) -> bool:
+        copied = self._written.get(work)
+        return copied is not None and (copied.study, _origin(copied)) == (work.study, _origin(work))
+
+    def _start_copy(self, work: Work) -> None:
+        self._tried.append(work)
+        try:
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            self._retry(f"{self._folder} can't be made. {error.strerror}.")
+            return
+        if not self._lock.isLocked():
+            self._lock.tryLock(0)
+        path = self._paths.setdefault(work, self._folder / f"{uuid.uuid4().hex}{SUFFIX}")
+        self._channel.request(_copy, path, work, replace(work))
+
+    def _note_written(self, written: tuple[Work, Work]) -> None:
+        work, snapshot = written
+        self._written[work] = snapshot
+        self._write_next()
+
+    def _retry(self, problem: str) -> None:
+        self._context.said.emit(f"Autosave failed, and will try again. {problem}")
+        self._write_next()
+
+    def _drop_restored(self) -> None:
+        while self._restored:
+            shutil.rmtree(self._restored.pop(), ignore_errors=True)
+
+    def _schedule(self, milliseconds: int = DELAY_MILLISECONDS) -> None:
+        milliseconds += self._context.study.dataset.x.nbytes // BYTES_PER_MILLISECOND
+        if not self.timer.isActive() or milliseconds < min(self.timer.interval(), self.timer.remainingTime()):
+            self.timer.start(milliseconds)
+
+
+def _origin(work: Work) -> list[str | None]:
+    return [str(work.path), work.checksum] if work.path else []
+
+
+def _copy(path: Path, work: Work, snapshot: Work) -> Steps[tuple[Work, Work]]:
+    from knnstudio.study.files.saving import save_bytes
+
+    yield from saving(path, snapshot.study, snapshot.view_state)
+    # Second, so that a crash between the two leaves an old checksum, which makes Save ask.
+    yield from save_bytes(path.with_suffix(ORIGIN_SUFFIX), json.dumps(_origin(snapshot)).encode())
+    return work, snapshot
+
+
+def _read(copies: list[Path]) -> Steps[tuple[list[Work], list[str]]]:
+    """The works in these copies, and what is wrong with those that can't be read."""
+    works, problems = [], []
+    for copy in copies:
+        try:
+            study, view_state, _ = yield from loading(copy)
+        except InputError as error:
+            problems.append(str(error))
+            continue
+        work = Work.of(study, view_state)
+        with suppress(OSError, ValueError):  # without an origin, Save asks for a name
+            match json.loads(copy.with_suffix(ORIGIN_SUFFIX).read_bytes()):
+                case [str(path), str(checksum)]:
+                    work.path, work.checksum = Path(path), checksum
+        works.append(work)
+    return works, problems
+
+
+def _lock_of(folder: Path) -> QLockFile:
+    lock = QLockFile(f"{folder}.lock")
+    lock.setStaleLockTime(0)  # stale only when its process is gone, however old
+    return lock

@@ -1,0 +1,174 @@
+"""The main window: where the parts sit, and how it closes."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, QSize, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QMessageBox, QSplitter
+
+from knnstudio.gui.context import AppContext
+from knnstudio.gui.exporting.exporter import Exporter
+from knnstudio.gui.panels.k_bar import KBar
+from knnstudio.gui.panels.lesson import LessonBar
+from knnstudio.gui.panels.sidebar import Sidebar
+from knnstudio.gui.panels.status import StatusBar
+from knnstudio.gui.shell.autosave import Autosave
+from knnstudio.gui.shell.menus import Menus
+from knnstudio.gui.shell.presentation import Presentation
+from knnstudio.gui.shell.study_files import StudyFiles
+from knnstudio.gui.shell.table_files import TABLE_PATTERNS, TableFiles
+from knnstudio.gui.tasks.workflows import EXPORTING, SAVING, Workflow, Workflows
+from knnstudio.gui.views.inspector import Inspector
+from knnstudio.gui.views.tabs import Tabs
+from knnstudio.gui.widgets import dialogs
+from knnstudio.gui.widgets.basic import action, boxed, column, commit_typing, row
+from knnstudio.study.files import SUFFIX
+
+TITLE_BAR_HEIGHT = 40
+FIRST_SIZE = QSize(1280, 720)
+SIDEBAR_WIDTH, INSPECTOR_WIDTH = 250, 300
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, context: AppContext) -> None:
+        super().__init__()
+        self.context = context
+        # A save or an export must include a number of points that was typed just before it.
+        self.workflows = Workflows(context.worker, self, ready=lambda: context.pending_recipe is None)
+        self.tables = TableFiles(context, self.workflows, self)
+        self.sidebar, self.tabs, self.k_bar = Sidebar(context, self.tables), Tabs(context), KBar(context)
+        self.status = StatusBar(context, self.workflows)
+        self.exporter = Exporter(context, self.workflows, self, lambda: self.tabs.page)
+        self.studies = StudyFiles(context, self.workflows, self)
+        self.autosave = Autosave(context, self.studies, self)
+        self.lesson = LessonBar(context, self.studies)
+        self.presentation = Presentation(self)
+        self.inspector: Inspector | None = None
+        self._may_close = False
+
+        self.strip = row(self.k_bar)
+        self.strip.setStretch(0, 1)
+        centre = column(self.lesson, self.tabs, self.strip, margins=(4, 2, 6, 0), spacing=2)
+        centre.setStretch(1, 1)
+        self.splitter = QSplitter(childrenCollapsible=False, handleWidth=0)
+        self.splitter.addWidget(self.sidebar)
+        self.splitter.addWidget(boxed(centre))
+        self.splitter.setStretchFactor(1, 1)
+        self.setCentralWidget(self.splitter)
+        self.setStatusBar(self.status)
+        self.menus = Menus(self)
+        self.setAcceptDrops(True)
+        self._restore_layout()
+        self.k_bar.slider.setFocus()
+
+        self.workflows.failed.connect(self.tell)
+        context.document.refused.connect(self.tell)
+        context.document.changed.connect(self._refresh)
+        context.appearance.changed.connect(self._refresh)
+        self.studies.changed.connect(self._retitle)
+        self.addAction(action(self, "Unpin, or Stop Presenting", self._escape, "Esc"))
+        self._refresh()
+        self._retitle()
+
+    def open(self, path: Path) -> None:
+        self.context.inputs.add(path)
+        (self.studies if path.suffix.lower() == SUFFIX else self.tables).open(path)
+
+    def choose_file(self) -> None:
+        dialogs.ask_to_open(self, "Open", f"Studies and tables (*{SUFFIX} {TABLE_PATTERNS})", self.open)
+
+    def tell(self, message: str) -> None:
+        dialogs.tell(self, message)
+
+    def _escape(self) -> None:
+        if self.context.document.view_state.pinned is None:
+            self.presentation.show(False)
+        self.context.document.look(pinned=None)
+
+    def _retitle(self) -> None:
+        work = self.studies.current
+        title = f"{work.path.name if work.path else work.study.dataset.name}{'*' * work.at_risk} – kNN Studio"
+        if title != self.windowTitle():
+            self.setWindowTitle(title)
+
+    def _refresh(self) -> None:
+        view_state, presenting = self.context.document.view_state, self.context.appearance.presenting
+        self.k_bar.offer(self.tabs.page.uses_k)
+        self.sidebar.leave_out(self.tabs.page.unused_controls)
+        pinned = view_state.pinned is not None and view_state.page in ("explore", "rows") and not presenting
+        if pinned and self.inspector is None:
+            self.inspector = Inspector(self.context)
+            self.splitter.addWidget(self.inspector)
+            left = self.splitter.sizes()[0]
+            self.splitter.setSizes([left, self.splitter.width() - left - INSPECTOR_WIDTH, INSPECTOR_WIDTH])
+        if self.inspector:
+            self.inspector.setVisible(pinned)
+
+    def show_whole(self) -> None:
+        """On a first start, fill a screen that has no room for the title bar as well."""
+        crowded = self.height() + TITLE_BAR_HEIGHT > self.screen().availableSize().height()
+        (self.showMaximized if crowded and not QSettings().contains("geometry") else self.show)()
+
+    def _restore_layout(self) -> None:
+        settings = QSettings()
+        self.resize(FIRST_SIZE.boundedTo(self.screen().availableSize()))
+        self.splitter.setSizes([SIDEBAR_WIDTH, self.width() - SIDEBAR_WIDTH])
+        if settings.contains("geometry"):
+            self.restoreGeometry(settings.value("geometry"))
+            self.splitter.restoreState(settings.value("columns"))
+            self.sidebar.validation.heading.setChecked(bool(settings.value("validation", False, bool)))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open(next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        commit_typing(self)
+        writing = self.workflows.running(SAVING) or self.workflows.running(EXPORTING)
+        if not self._may_close and (writing or self.context.pending_recipe or self.studies.unsaved):
+            event.ignore()
+            self.workflows.start("Closing", self._wind_up())
+            return
+        self.presentation.show(False)
+        self.autosave.clear()
+        settings = QSettings()
+        settings.setValue("geometry", self.saveGeometry())
+        settings.setValue("columns", self.splitter.saveState())
+        settings.setValue("validation", self.sidebar.validation.heading.isChecked())
+        self.k_bar.timer.stop()
+        self.workflows.abandon()
+        event.accept()
+
+    def _wind_up(self) -> Workflow:
+        yield lambda: not self.workflows.running(SAVING)
+        role = QMessageBox.ButtonRole
+
+        def go_on() -> None:
+            self.studies.settle_unsaved(self._close_for_good)
+
+        if self.workflows.running(EXPORTING):
+            answers = {
+                "Cancel": (role.RejectRole, lambda: None),
+                "&Stop It and Close": (role.DestructiveRole, go_on),
+            }
+            dialogs.ask(self, "An export is still running.", answers)
+        else:
+            go_on()
+
+    def _close_for_good(self) -> None:
+        self._may_close = True
+        QTimer.singleShot(0, self, self.close)  # not from within the errand that has just saved
+
+    def dispose(self) -> bool:
+        """Cancel, join, destroy, in that order. False if a thread is stuck in a long call."""
+        self.hide()
+        self.autosave.timer.stop()
+        self.workflows.abandon()
+        stopped = self.context.worker.shut_down()
+        for page in self.tabs.pages.values():
+            page.dispose()
+        self.deleteLater()
+        return stopped

@@ -1,0 +1,1 @@
+"""Running long work in the background, so that the window never stalls."""

@@ -1,0 +1,94 @@
+"""Jobs that alternate between the GUI thread and the worker, written as one generator."""
+
+from collections.abc import Callable, Generator
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from knnstudio.engine.progress import Steps
+from knnstudio.gui.tasks.threads import describe_failure
+from knnstudio.gui.tasks.worker import CANCELLED, Worker
+
+SAVING, EXPORTING = "Saving", "Exporting"
+# An errand yields steps, for the worker to run, and gets their result; or a condition to wait for.
+Workflow = Generator[Steps[Any] | Callable[[], bool], Any, None]
+
+
+class Workflows(QObject):
+    """Runs errands side by side. One that fails says why in `failed`; a cancelled one just ends.
+
+    Each starts once `ready` holds.
+    """
+
+    failed = Signal(str)
+
+    def __init__(
+        self, worker: Worker, parent: QObject | None = None, ready: Callable[[], bool] = lambda: True
+    ) -> None:
+        super().__init__(parent)
+        self._worker, self._ready = worker, ready
+        self._running: list[_Run] = []
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._running)
+
+    def running(self, label: str) -> bool:
+        return any(run.label == label for run in self._running)
+
+    def start(self, label: str, workflow: Workflow) -> None:
+        run = _Run(self, self._worker, label, workflow)
+        self._running.append(run)
+        run.wait_for(self._ready)
+
+    def abandon(self, spared: str | None = None) -> None:
+        """End every errand but those with the label `spared`."""
+        for run in list(self._running):
+            if run.label != spared:
+                run.end("")
+
+    def forget(self, run: "_Run") -> None:
+        self._running.remove(run)
+
+
+class _Run(QObject):
+    def __init__(self, owner: Workflows, worker: Worker, label: str, workflow: Workflow) -> None:
+        super().__init__(owner)
+        self._owner, self._worker, self._workflow = owner, worker, workflow
+        self.label = label
+        self._condition: Callable[[], bool] | None = None
+        self._channel = worker.channel(label, cached=False, lane="saving" if label == SAVING else "long")
+        self._channel.finished.connect(self.advance)
+        self._channel.failed.connect(self.end)
+        worker.changed.connect(self._check, Qt.ConnectionType.QueuedConnection)
+
+    def advance(self, result: Any) -> None:
+        try:
+            wanted = self._workflow.send(result)
+        except StopIteration:
+            self.end("")
+        except Exception as error:
+            self.end(describe_failure(error))
+        else:
+            if callable(wanted):
+                self.wait_for(wanted)
+            else:
+                self._channel.request(lambda: wanted)
+
+    def wait_for(self, condition: Callable[[], bool]) -> None:
+        self._condition = condition
+        self._check()
+
+    def end(self, problem: str) -> None:
+        self._condition = None
+        self._workflow.close()
+        self._worker.release(self._channel)
+        self._owner.forget(self)
+        self.deleteLater()
+        if problem and problem != CANCELLED:
+            self._owner.failed.emit(problem)
+
+    def _check(self) -> None:
+        if self._condition and self._condition():
+            self._condition = None
+            self.advance(None)

@@ -1,0 +1,1 @@
+"""The canvas, with its toolbar and what the mouse and the keyboard do on it."""

@@ -1,0 +1,1 @@
+"""General widgets that the panels, views and dialogs share."""

@@ -1,0 +1,107 @@
+"""Brief warnings about traps in the data, each with its fix."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from knnstudio.data.dataset import Dataset, Kind
+from knnstudio.data.tables.ignored_columns import ID
+from knnstudio.data.tables.wording import quoted, shortened
+from knnstudio.engine.arrays import Array
+from knnstudio.engine.explanation import feature_shares
+from knnstudio.engine.params import Params, Scaling, Weighting
+from knnstudio.engine.progress import Progress, Steps
+from knnstudio.engine.search.duplicates import Duplicates
+from knnstudio.study.data_split import DataSplit, fitted
+from knnstudio.study.study import Study
+
+SMALL_K = 3
+PAIRS = 2000
+
+
+@dataclass(frozen=True)
+class Advice:
+    text: str
+    action: str = ""
+    fix: Callable[[Study], Study] | None = None
+
+
+def advise(split: DataSplit, model: Params, best_k: int | None) -> Steps[tuple[Advice, ...]]:
+    found = [*_dominant_column(split, model)]
+    yield Progress(0.5)
+    if split.dataset.is_table:
+        found += _related_rows(split)
+        if model.weights is Weighting.DISTANCE or (best_k is not None and best_k <= SMALL_K):
+            found += _flattering_copies(split)
+    return tuple(found)
+
+
+def copies(dataset: Dataset) -> Array:
+    """The rows that repeat an earlier row's features and target."""
+    equal = Duplicates.find(np.nan_to_num(np.column_stack([dataset.x, dataset.y]), nan=-np.pi * 1e7))
+    return np.setdiff1d(equal.order, np.minimum.reduceat(equal.order, equal.starts))
+
+
+def without_copies(study: Study) -> Study:
+    return replace(study, dataset=study.dataset.without(copies(study.dataset)).redealt())
+
+
+def _dominant_column(split: DataSplit, model: Params) -> Iterator[Advice]:
+    if not model.metric.uses_scaling or model.scaling is Scaling.STANDARD or len(split.features) < 2:
+        return
+    space = fitted(split, model).space
+    if len(space.training) < 20:
+        return
+    first, second = np.random.default_rng(0).integers(len(space.training), size=(2, PAIRS))
+    shares = feature_shares(space, space.training[first] - space.training[second])
+    if (
+        shares is None
+        or shares.max() < (0.93 if len(shares) == 2 else 0.75)
+        or space.nominal[shares.argmax()]
+    ):
+        return
+    name = quoted(shortened(split.columns[shares.argmax()].name))
+    yield Advice(
+        f"{name} makes up {min(shares.max(), 0.99):.0%} of a typical distance. The rest hardly count.",
+        "Standardise",
+        lambda study: study.with_setting("model.scaling", Scaling.STANDARD),
+    )
+
+
+def _related_rows(split: DataSplit) -> Iterator[Advice]:
+    dataset, splitting = split.dataset, split.splitting
+    if splitting.group is not None or splitting.in_order:
+        return
+    for column, values in zip(dataset.extras, dataset.extra_values.T, strict=True):
+        name, known = quoted(shortened(column.name)), values[~np.isnan(values)]
+        distinct = len(np.unique(known))
+        repeats = splitting.folds * 2 <= distinct <= 0.98 * len(known)
+        # Dates that come back after others show that the file isn't in time order.
+        scattered = np.count_nonzero(np.diff(known)) > 1.5 * distinct
+        if column.kind is Kind.DATE and not scattered:
+            yield Advice(
+                f"{name} holds dates. If the rows are in time order, shuffled splits flatter the model.",
+                "Split in blocks",
+                Study.in_blocks,
+            )
+            return
+        if repeats and (column.kind is Kind.DATE or column.ignored == ID):
+            yield Advice(
+                f"Values of {name} repeat. Related rows on both sides of a split flatter the model.",
+                "Keep them together",
+                lambda study, group=column.name: study.with_group(group),  # type: ignore[misc]
+            )
+            return
+
+
+def _flattering_copies(split: DataSplit) -> Iterator[Advice]:
+    dataset = split.dataset
+    count = len(copies(dataset))
+    # Where most rows repeat, the features simply have few values.
+    if split.splitting.group is None and max(3, 0.02 * len(dataset)) <= count <= 0.6 * len(dataset):
+        yield Advice(
+            f"{count:,} rows are exact copies of others. That flatters a small k and 1 / distance weights.",
+            "Drop the copies",
+            without_copies,
+        )

@@ -1,0 +1,178 @@
+"""What the canvas's two axes mean: where rows appear on them, and which model the map shows."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from knnstudio.data.tables.wording import shortened
+from knnstudio.engine.arrays import Array
+from knnstudio.engine.estimator import Knn
+from knnstudio.engine.maps.plane import Plane, folded
+from knnstudio.engine.metrics.fitted import filled, medians
+from knnstudio.engine.parallel import once
+from knnstudio.engine.params import Params, Scaling
+from knnstudio.engine.pca import Components
+from knnstudio.engine.sample import Sample
+from knnstudio.engine.validation.baselines import Linear
+from knnstudio.study.data_split import DataSplit, fitted, split_rows
+from knnstudio.study.study import MapOf, Study
+
+JITTER = 0.3
+
+
+@dataclass(frozen=True)
+class RowRef:
+    """A row by its number, which edits don't change. Given test rows are numbered apart, from 1."""
+
+    number: int
+    in_test_set: bool = False
+
+
+@dataclass(frozen=True)
+class CanvasAxis:
+    """`ticks` name the places 0, 1, … of an axis of categories."""
+
+    title: str
+    ticks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class CanvasSpec:
+    """All that the canvas's model depends on, apart from k. `anchor` is the row that a slice goes through."""
+
+    split: DataSplit
+    model: Params
+    axes: tuple[int, ...]
+    alone: bool
+    anchor: RowRef | None
+
+    @classmethod
+    def of(cls, study: Study, chosen: RowRef | None = None) -> "CanvasSpec":
+        map_of = None if study.shows_everything else study.canvas.map_of
+        anchor = chosen if map_of is MapOf.ROW else None
+        return cls(
+            DataSplit.of(study).without_folds(), study.model, study.canvas.axes, map_of is MapOf.SHOWN, anchor
+        )
+
+    def row(self, ref: RowRef) -> tuple[Array, float, int | None] | None:
+        """Its features, its target and its index among the training rows; None if it is gone."""
+        parts, dataset = split_rows(self.split), self.split.dataset
+        if ref.in_test_set:
+            present = dataset.test is not None and 0 < ref.number <= len(parts.test)
+            return (parts.test.x[ref.number - 1], parts.test.y[ref.number - 1], None) if present else None
+        found = np.flatnonzero(dataset.row_numbers == ref.number)
+        if not len(found):
+            return None
+        trained = np.flatnonzero(parts.training_rows == found[0])
+        return parts.everything.x[found[0]], dataset.y[found[0]], int(trained[0]) if len(trained) else None
+
+
+class Projection:
+    """`plane` lies among the features in use; `knn` and `knn_plane` are what the map is a map of."""
+
+    def __init__(self, spec: CanvasSpec) -> None:
+        self.spec = spec
+        self.parts = split_rows(spec.split)
+        self.is_line = len(spec.axes) == 1
+        split, training = spec.split, self.parts.training
+        self._shown = [split.features.index(axis) for axis in spec.axes]
+        columns = [split.columns[column] for column in self._shown]
+        self._levels = {axis: len(column.levels) for axis, column in enumerate(columns) if column.categorical}
+        self._anchor = spec.row(spec.anchor) if spec.anchor else None
+        self.hides_features = len(self._shown) < len(split.features)
+        if self._anchor:
+            anchor = filled(self._anchor[0][None], training.x)[0]
+        else:
+            anchor = _typical_row(training) if self.hides_features else np.zeros(len(split.features))
+
+        if columns:
+            levels = tuple((self._shown[axis], count) for axis, count in self._levels.items())
+            self.plane = replace(Plane.along(tuple(self._shown), anchor), levels=levels)
+            axes = [CanvasAxis(column.name, column.levels) for column in columns]
+            self.axes = (*axes, CanvasAxis(split.dataset.target, split.dataset.classes))[:2]
+        else:
+            self._components = components = Components(training, spec.model)
+            centre = np.where(training.categorical | bool(self._anchor), anchor, components.mean)
+            self.plane = Plane(centre - components.scores(centre[None])[0] @ components.axes, components.axes)
+            self.axes = tuple(
+                CanvasAxis(f"PC{i + 1} ({share:.0%} of variance)")
+                for i, share in enumerate(components.shares)
+            )
+
+    @property
+    def names(self) -> list[str]:
+        """Column names for the axes that are features or components."""
+        return [axis.title for axis in self.axes[: len(self._shown)]] if self._shown else ["PC1", "PC2"]
+
+    @property
+    def caption(self) -> str:
+        """What the map is, where that isn't simply the model."""
+        if not self.hides_features:
+            return ""
+        if self.spec.alone:
+            names = " and ".join(map(shortened, self.names))
+            return f"A model of {names} alone. The errors are the full model's."
+        model = f"A slice through the model of all {len(self.plane.origin):,} features"
+        if self.spec.anchor and self._anchor:
+            kind = "test row" if self.spec.anchor.in_test_set else "row"
+            return f"{model}, through {kind} {self.spec.anchor.number:,}."
+        return (
+            f"{model}, with the others at their medians." if self._shown else f"{model}, through their mean."
+        )
+
+    def coordinates(self, x: Array) -> Array:
+        """(m, 1 or 2): rows on the shown features or components."""
+        x = filled(x, self.parts.training.x)
+        return x[:, self._shown] if self._shown else self._components.scores(x)
+
+    def places(self, rows: Sample, numbers: Array) -> Array:
+        """(m, 2): where rows are drawn. On categories they are spread a little, by their `numbers`."""
+        places = self.coordinates(rows.x)
+        places = np.column_stack([places, rows.y]) if self.is_line else places.copy()
+        for axis in range(2):
+            if self.axes[axis].ticks and (axis in self._levels or self.spec.split.dataset.is_table):
+                places[:, axis] += JITTER * (2 * (numbers * (0.7548777, 0.5698403)[axis] % 1) - 1)
+        return places
+
+    def query(self, x: Array) -> Array:
+        """Rows as the map's model takes them."""
+        return self.coordinates(x) if self.spec.alone else x
+
+    @once
+    def knn(self) -> Knn:
+        spec, training = self.spec, self.parts.training
+        if not spec.alone:
+            return fitted(spec.split, spec.model)
+        x = self.coordinates(training.x)
+        if self._shown:
+            return Knn(replace(training, x=x, categorical=training.categorical[self._shown]), spec.model)
+        return Knn(Sample.numeric(x, training.y, training.classes), replace(spec.model, scaling=Scaling.NONE))
+
+    @once
+    def knn_plane(self) -> Plane:
+        if not self.spec.alone:
+            return self.plane
+        count = 1 if self.is_line else 2
+        return replace(Plane.along(tuple(range(count)), np.zeros(count)), levels=tuple(self._levels.items()))
+
+    @once
+    def flat(self) -> tuple[Knn, Plane]:
+        """The quickest equal of `knn` on `knn_plane`."""
+        return folded(self.knn, self.knn_plane)
+
+    @once
+    def linear(self) -> Linear:
+        return Linear(self.knn.sample)
+
+
+projection_of = lru_cache(maxsize=2)(Projection)
+
+
+def _typical_row(training: Sample) -> Array:
+    """Medians, and the commonest level of each category."""
+    row = medians(training.x)
+    for column in np.flatnonzero(training.categorical) if len(training) else ():
+        levels, counts = np.unique(training.x[:, column], return_counts=True)
+        row[column] = levels[counts.argmax()]
+    return row

@@ -1,0 +1,121 @@
+"""What a study asks of the engine: training rows, test rows and folds."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from knnstudio.data.dataset import Column, Dataset
+from knnstudio.data.generators import truth_of
+from knnstudio.data.truths import Truth
+from knnstudio.engine.arrays import Array
+from knnstudio.engine.errors import InputError
+from knnstudio.engine.estimator import Knn
+from knnstudio.engine.parallel import once
+from knnstudio.engine.params import Params
+from knnstudio.engine.progress import Progress, Steps
+from knnstudio.engine.sample import Sample
+from knnstudio.engine.validation.splits import Folds, Scheme, Splitter, Splitting
+from knnstudio.study.study import Study
+
+
+@dataclass(frozen=True)
+class DataSplit:
+    """The part of a study that decides which rows train and which test. It is cheap, and a cache key."""
+
+    dataset: Dataset
+    features: tuple[int, ...]
+    splitting: Splitting
+
+    @classmethod
+    def of(cls, study: Study) -> "DataSplit":
+        dataset, splitting = study.dataset, study.splitting
+        if dataset.test is not None:
+            splitting = replace(splitting, holdout=0)
+        # Points come and go, so the folds return by themselves once there are enough.
+        if not dataset.is_table and splitting.scheme is Scheme.FOLDS and len(dataset) < splitting.folds:
+            splitting = replace(splitting, scheme=Scheme.LEAVE_ONE_OUT)
+        return cls(dataset, study.features, splitting)
+
+    def without_folds(self) -> "DataSplit":
+        """The same training and test rows, under a key that the CV settings don't change."""
+        return replace(self, splitting=self.splitting.without_folds())
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return tuple(self.dataset.features[feature] for feature in self.features)
+
+    @property
+    def truth(self) -> Truth | None:
+        """The generator's, which holds only while every feature is in use."""
+        recipe = self.dataset.recipe
+        return truth_of(recipe) if recipe and len(self.features) == len(self.dataset.features) else None
+
+    def sample(self, x: Array, y: Array) -> Sample:
+        """Rows in the dataset's columns, cut down to the features in use."""
+        dataset = self.dataset
+        if self.features != tuple(range(len(dataset.features))):
+            x = x[:, list(self.features)]
+        categorical = dataset.categorical[list(self.features)]
+        if categorical.any() and np.isnan(x[:, categorical]).any():
+            # A point drawn while this feature was off has no level, which is a level of its own.
+            x = np.where(categorical & np.isnan(x), -1.0, x)
+        return Sample(x, y, categorical, dataset.classes)
+
+    def splitter(self) -> Splitter:
+        group = self.splitting.group
+        return Splitter(
+            self.dataset.fold_keys, self.splitting, None if group is None else self._values_of(group)
+        )
+
+    def folds(self) -> Folds:
+        return self.splitter().folds()
+
+    def _values_of(self, name: str) -> Array:
+        dataset = self.dataset
+        for columns, values in ((dataset.features, dataset.x), (dataset.extras, dataset.extra_values)):
+            for index, column in enumerate(columns):
+                if column.name == name:
+                    return values[:, index]
+        raise InputError(f"There is no column called “{name}” to keep rows together by.")
+
+
+class SplitRows:
+    """A problem's rows, split. `training_rows` and `held_rows` index the dataset."""
+
+    def __init__(self, split: DataSplit) -> None:
+        if not split.features:
+            raise InputError("No feature is switched on.")
+        self._split = split
+        held = split.splitter().held_out
+        self.training_rows, self.held_rows = np.flatnonzero(~held), np.flatnonzero(held)
+        self.everything = split.sample(split.dataset.x, split.dataset.y)
+        self.training = self.everything.take(self.training_rows) if held.any() else self.everything
+
+    @once
+    def test(self) -> Sample:
+        """Empty where there are no test rows."""
+        given = self._split.dataset.test
+        return self.everything.take(self.held_rows) if given is None else self._split.sample(given.x, given.y)
+
+
+def split_rows(split: DataSplit) -> SplitRows:
+    return _parts(split.without_folds())
+
+
+def training_count(split: DataSplit) -> Steps[int]:
+    yield Progress(0.0)
+    return len(split_rows(split).training)
+
+
+def fitted(split: DataSplit, model: Params) -> Knn:
+    """The model on the training rows, shared between the views."""
+    return _fitted(split.without_folds(), model)
+
+
+_parts = lru_cache(maxsize=2)(SplitRows)
+
+
+@lru_cache(maxsize=2)
+def _fitted(split: DataSplit, model: Params) -> Knn:
+    return Knn(_parts(split).training, model)

@@ -1,0 +1,58 @@
+"""Where the user is looking. It is saved with a study, but isn't undone."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+
+from knnstudio.engine.errors import InputError
+from knnstudio.engine.pca import component_scaling
+from knnstudio.study.canvas.probe import Place
+from knnstudio.study.canvas.projection import RowRef
+from knnstudio.study.study import Study
+
+Window = tuple[float, float, float, float]
+
+
+@dataclass(frozen=True)
+class ViewState:
+    """window: the canvas's left, right, bottom and top; None frames the points.
+
+    row: the row chosen last, which a slice can go through. pinned: what the inspector explains.
+    on_test: the results are those on the test rows, not the folds.
+    """
+
+    page: str = "explore"
+    window: Window | None = None
+    row: RowRef | None = None
+    pinned: Place | RowRef | None = None
+    leave_out: bool = False
+    on_test: bool = False
+    strokes: tuple[tuple[Place, ...], ...] = ()  # on the pad of the Digits lab
+
+    def __post_init__(self) -> None:
+        places = [*(self.window or ()), *(self.pinned if isinstance(self.pinned, tuple) else ())]
+        if not all(abs(place) < 1e120 for place in places):
+            raise InputError("The view is too far from the data.")
+        if self.window and not all(
+            high - low > 1e-13 * abs(high) + 1e-250 for low, high in (self.window[:2], self.window[2:])
+        ):
+            raise InputError("The view has no extent.")
+
+    def after(self, old: Study, new: Study) -> "ViewState":
+        """Without what no longer makes sense once the study has changed."""
+        if source_of(old) != source_of(new):
+            return ViewState(self.page)
+        if frame_of(old) != frame_of(new):
+            return replace(self, window=None, pinned=self.pinned if isinstance(self.pinned, RowRef) else None)
+        return self
+
+
+def source_of(study: Study) -> Hashable:
+    """The same for a dataset and its edits, and for all samples of one population."""
+    recipe = study.dataset.recipe
+    return replace(recipe, n=0, sample=0) if recipe else study.dataset.lineage
+
+
+def frame_of(study: Study) -> Hashable:
+    """The same for as long as a place on the canvas keeps its meaning."""
+    components = () if study.canvas.axes else (study.features, component_scaling(study.model))
+    return source_of(study), study.canvas.axes, components
