@@ -3,9 +3,72 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from knnstudio.engine.params import Metric, Scaling, Vote, Weighting
 from knnstudio.engine.sample import sorted_names
 from knnstudio.engine.search import tangent
+
+
+def spread_by(spread):
+    """A scaling that shifts and stretches. A constant column becomes 0."""
+
+    def scale(column, values):
+        origin, size = spread(column)
+        offsets = np.where(np.isclose(values, origin, rtol=1e-14, atol=0), 0, values - origin)
+        return offsets / size if np.ptp(column) else 0 * values
+
+    return scale
+
+
+# Each takes a training column, and values of that column.
+SCALINGS = {
+    "none": lambda column, values: values,
+    "standard": spread_by(lambda column: (column.mean(), column.std())),
+    "minmax": spread_by(lambda column: (column.min(), np.ptp(column))),
+}
+
+
+def scaled(x, rows, model):
+    scale = SCALINGS[model.scaling.name]
+    return np.column_stack([scale(column, values) for column, values in zip(x.T, rows.T, strict=True)])
+
+
+def minkowski(power):
+    def measure(x, categorical, query, model):
+        differences = np.where(categorical, x != query, scaled(x, x, model) - scaled(x, query[None], model))
+        return np.linalg.norm(differences, ord=power or model.p, axis=1)
+
+    return measure
+
+
+def mahalanobis(x, categorical, query, model):
+    varies = x.max(axis=0) > x.min(axis=0)
+    if not varies.any():
+        return np.zeros(len(x))
+    z = (x - query)[:, varies] / x[:, varies].std(axis=0)
+    correlation = np.atleast_2d(np.corrcoef(x[:, varies].T)) + 1e-6 * np.eye(varies.sum())
+    return np.linalg.norm(np.linalg.solve(np.linalg.cholesky(correlation), z.T), axis=0)
+
+
+# Each takes the training rows, which columns are categorical, one query and the parameters.
+METRICS = {
+    "euclidean": minkowski(2),
+    "manhattan": minkowski(1),
+    "chebyshev": minkowski(np.inf),
+    "minkowski": minkowski(None),
+    "mahalanobis": mahalanobis,
+    "hamming": lambda x, categorical, query, model: (x != query).sum(axis=1).astype(float),
+    "tangent": lambda x, categorical, query, model: tangent_distances(x, query),
+}
+# Each takes the neighbours' distances, and the bandwidth.
+WEIGHTINGS = {
+    "uniform": lambda d, h: 1.0,
+    "distance": lambda d, h: 1.0 * (d == 0) if (d == 0).any() else 1 / d,
+}
+# Each takes a class's place in sorted order, its weight, its nearest member and its share of the rows.
+# The class with the greatest first number wins; on a tie the second decides, and so on.
+VOTES = {
+    "first": lambda place, weight, nearest, share: (weight, -place),
+    "nearest": lambda place, weight, nearest, share: (weight, -nearest, -place),
+}
 
 
 def distances(training, categorical, query, model):
@@ -17,25 +80,7 @@ def distances(training, categorical, query, model):
         x[np.isnan(x[:, column]), column] = median
         if np.isnan(query[column]):
             query[column] = median
-    if model.metric is Metric.HAMMING:
-        return (x != query).sum(axis=1).astype(float)
-    if model.metric is Metric.TANGENT:
-        return tangent_distances(x, query)
-    varies = x.max(axis=0) > x.min(axis=0)
-    if model.metric is Metric.MAHALANOBIS:
-        if not varies.any():
-            return np.zeros(len(x))
-        z = (x - query)[:, varies] / x[:, varies].std(axis=0)
-        correlation = np.atleast_2d(np.corrcoef(x[:, varies].T)) + 1e-6 * np.eye(varies.sum())
-        return np.linalg.norm(np.linalg.solve(np.linalg.cholesky(correlation), z.T), axis=0)
-    differences = np.abs(x - query)
-    for column in range(x.shape[1]):
-        if categorical[column]:
-            differences[:, column] = differences[:, column] != 0
-        elif model.scaling is not Scaling.NONE:
-            spread = x[:, column].std() if model.scaling is Scaling.STANDARD else np.ptp(x[:, column])
-            differences[:, column] = differences[:, column] / spread if varies[column] else 0
-    return np.linalg.norm(differences, ord=model.power, axis=1)
+    return METRICS[model.metric.name](x, categorical, query, model)
 
 
 def blurred(image):
@@ -75,8 +120,9 @@ def weights(distance, k, model):
     tied = np.abs(distance - kth) <= 1e-9 * kth
     nearer = (distance < kth) & ~tied
     weight = nearer + tied * (k - nearer.sum()) / tied.sum()
-    if model.weights is Weighting.DISTANCE:
-        weight = 1.0 * (distance == 0) if (distance == 0).any() else weight / distance
+    inside = weight > 0
+    bandwidth = distance[~inside].min() if not inside.all() else kth * (k + 1) / k or 1.0
+    weight[inside] *= WEIGHTINGS[model.weights.name](distance[inside], bandwidth)
     return weight / weight.sum()
 
 
@@ -84,12 +130,16 @@ def vote(distance, y, classes, k, model):
     weight = weights(distance, k, model)
     if not classes:
         return weight @ y
-    votes = [weight[y == label].sum() for label in range(len(classes))]
-    leaders = [label for label, total in enumerate(votes) if total >= max(votes) - 1e-9]
-    if model.vote_ties is Vote.NEAREST:
-        nearest = {label: distance[y == label].min() for label in leaders}
-        leaders = [label for label in leaders if nearest[label] <= min(nearest.values()) * (1 + 1e-9)]
-    return classes.index(sorted_names(classes[label] for label in leaders)[0])
+    rule, standings = VOTES[model.vote_ties.name], {}
+    for place, name in enumerate(sorted_names(classes)):
+        if (own := y == classes.index(name)).any():
+            standings[classes.index(name)] = rule(place, weight[own].sum(), distance[own].min(), own.mean())
+    while len(standings) > 1:
+        best = max(each[0] for each in standings.values())
+        standings = {
+            label: each[1:] for label, each in standings.items() if each[0] >= best - 1e-9 * abs(best)
+        }
+    return next(iter(standings))
 
 
 def predict(sample, queries, ks, model):

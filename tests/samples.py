@@ -3,17 +3,21 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from knnstudio.engine.params import Metric, Params, Scaling, Vote, Weighting
+from knnstudio.engine.metrics.definitions import Metric
+from knnstudio.engine.params import Params
 from knnstudio.engine.sample import Sample
+from knnstudio.engine.scaling import Scaling
+from knnstudio.engine.voting import Vote
+from knnstudio.engine.weights import Weighting
 
 seeds = st.integers(0, 2**32 - 1)
 models = st.builds(
     Params,
-    st.sampled_from([metric for metric in Metric if metric is not Metric.TANGENT]),  # which needs images
+    st.sampled_from([metric for metric in Metric.all() if not metric.needs_images]),
     st.sampled_from([1.0, 1.5, 2.7, 3.0, 20.0, 40.0]),
-    st.sampled_from(Scaling),
-    st.sampled_from(Weighting),
-    st.sampled_from(Vote),
+    st.sampled_from(Scaling.all()),
+    st.sampled_from(Weighting.all()),
+    st.sampled_from(Vote.all()),
 )
 # Out of sorted order, so that "first class" can't be mistaken for "lowest index".
 CLASS_NAMES = ("b", "10", "a", "9", "c", "d", "e", "f")
@@ -29,9 +33,10 @@ def random_sample(random, n, p, class_count, levels=None, categorical=0, missing
     return Sample(x, y, is_category, CLASS_NAMES[:class_count])
 
 
-def collected(predicted, count):
+def collected(predicted, count, part="value"):
     """Blocks of predictions as one array, checking that each row comes exactly once."""
-    rows, values = map(np.concatenate, zip(*predicted, strict=True))
+    rows, blocks = zip(*predicted, strict=True)
+    rows, values = np.concatenate(rows), np.concatenate([getattr(block, part) for block in blocks])
     assert sorted(rows) == list(range(count))
     return values[np.argsort(rows)]
 

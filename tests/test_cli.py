@@ -55,7 +55,7 @@ def test_row_order_changes_no_number(run, table, tmp_path, options):
 
 
 def test_house_votes_start_on_hamming(run, public_data):
-    options = "--target", "party", "--cv", "loo", "--holdout", "0", "--k", "1,5,15"
+    options = "--target", "party", "--cv", "loo", "--holdout", "0", "--k", "1,5,15", "--vote-ties", "nearest"
     curves, _ = run("evaluate", public_data / "house_votes_84.csv", *options)
     assert (curves.cv_error * 435).tolist() == pytest.approx([32, 30, 33])
 

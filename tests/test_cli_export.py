@@ -60,7 +60,7 @@ def test_only_an_earlier_export_is_replaced_unasked():
     assert done.returncode == 2 and "would replace “results.csv”" in done.stderr and contents() == before
     assert export("train.csv --out out --replace").returncode == 0
     assert export("train.csv --out out --k 9").returncode == 0
-    assert pd.read_csv("out/measures.csv").Params[0] == "kNN, k = 9"
+    assert pd.read_csv("out/measures.csv").Model[0] == "kNN, k = 9"
 
 
 @pytest.mark.parametrize(

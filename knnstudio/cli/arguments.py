@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 from knnstudio import __version__
 from knnstudio.cli.console import print_lines
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.params import Metric, Scaling, Vote, Weighting
+from knnstudio.engine.params import OPTIONS
 from knnstudio.study.numbers import FORMATS
 
 COMMANDS = {
@@ -103,13 +103,9 @@ def _add_study_options(parser: ArgumentParser) -> None:
 
     model = parser.add_argument_group("model")
     model.add_argument("--k", type=_ranges, metavar="1-100|1,5,15")
-    for flag, choices in (
-        ("--metric", Metric),
-        ("--scaling", Scaling),
-        ("--weights", Weighting),
-        ("--vote-ties", Vote),
-    ):
-        model.add_argument(flag, type=str.lower, choices=[choice.value for choice in choices])
+    for name, kind in OPTIONS.items():
+        names = [option.name for option in kind.all()]
+        model.add_argument(f"--{name.replace('_', '-')}", type=str.lower, choices=names)
     model.add_argument("--p", type=float, metavar="POWER", help="of the Minkowski distance, from 1")
 
     validation = parser.add_argument_group("validation")

@@ -13,7 +13,9 @@ def run_command(arguments: Sequence[str]) -> int:
     try:
         options = parse(arguments)
         from knnstudio.cli import commands
+        from knnstudio.engine.process import tune_process
 
+        tune_process()
         status: int = getattr(commands, options.command)(options) or 0
         return status
     except ReaderLeftError:

@@ -13,8 +13,9 @@ from knnstudio.data.tables.table import ReadOptions, find_names
 from knnstudio.data.tables.wording import listed, quoted
 from knnstudio.engine.errors import InputError
 from knnstudio.engine.estimator import require_rows
-from knnstudio.engine.params import Metric, Scaling, Vote, Weighting
-from knnstudio.engine.validation.cross_validation import Score
+from knnstudio.engine.metrics.definitions import Metric, Minkowski
+from knnstudio.engine.params import OPTIONS
+from knnstudio.engine.validation.scores import Score
 from knnstudio.engine.validation.splits import Scheme
 from knnstudio.study.analyses.advice import without_copies
 from knnstudio.study.data_split import DataSplit, split_rows
@@ -77,13 +78,10 @@ def _with_options(study: Study, options: Namespace) -> Study:
         study = replace(study, dataset=with_test_table(study.dataset, table, study.features))
     scheme = Scheme.FOLDS if isinstance(options.cv, int) else Scheme(options.cv or study.splitting.scheme)
     _refuse_contradictions(options, scheme, bool(study.dataset.classes))
-    metric = Metric.MINKOWSKI if options.p is not None else options.metric
+    named = {name: kind.named(given) for name, kind in OPTIONS.items() if (given := getattr(options, name))}
     settings: dict[str, Any] = {
-        "model.metric": metric and Metric(metric),
-        "model.p": options.p,
-        "model.scaling": options.scaling and Scaling(options.scaling),
-        "model.weights": options.weights and Weighting(options.weights),
-        "model.vote_ties": options.vote_ties and Vote(options.vote_ties),
+        **({} if options.p is None else {"model.metric": Minkowski(), "model.p": options.p}),
+        **{f"model.{name}": option for name, option in named.items()},
         "score": options.score and Score(options.score),
         "splitting.scheme": scheme,
         "splitting.folds": options.cv if isinstance(options.cv, int) else None,
@@ -105,7 +103,7 @@ def _with_options(study: Study, options: Namespace) -> Study:
 
 
 def _refuse_contradictions(options: Namespace, scheme: Scheme, classes: bool) -> None:
-    if options.p is not None and options.metric not in (None, Metric.MINKOWSKI):
+    if options.p is not None and options.metric and not Metric.named(options.metric).takes_p:
         raise InputError(f"--p is the power of the Minkowski distance, but --metric is {options.metric}.")
     if options.score == Score.BALANCED and not classes:
         raise InputError("--score balanced is for classification.")

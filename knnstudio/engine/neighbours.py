@@ -1,12 +1,22 @@
 """Sorted neighbour lists, and the rule by which tied rows share the last places."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from knnstudio.engine.arrays import Array
-from knnstudio.engine.parallel import once
-from knnstudio.engine.params import TIE, Weighting
+from knnstudio.engine.parallel import locked_cached_property
+
+# Distances, and totals in a vote, that differ by less than this share are tied.
+TIE = 1e-9
+# What is this many times as far is surely not tied.
+SLACK = 1 + 4 * TIE
+
+
+def tie_share(k: Array | int, nearer: Array, tied: Array) -> Array:
+    """How much each of the `tied` rows counts: they divide the places that the `nearer` ones leave."""
+    return (k - nearer) / tied
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,21 +65,32 @@ class Neighbours:
         """values[i, columns[i, j]] for values with a row per query."""
         return values.take(columns + values.shape[1] * np.arange(len(self))[:, None])
 
-    def weights(self, scheme: Weighting) -> Array | None:
-        """The weight of all the rows at each point, were they full neighbours; None for all ones."""
-        if scheme is Weighting.UNIFORM:
-            return self.count
-        exact = self.distance[:, :1] == 0
-        with np.errstate(divide="ignore"):
-            each = np.where(exact, self.distance == 0, 1 / self.distance)
-        return each if self.count is None else each * self.count
+    def as_untied(self, width: int) -> "Neighbours":
+        return Neighbours(self.distance[:, :width], self.point[:, :width], None, untied=True)
 
-    @once
+    def sorted(self) -> "Neighbours":
+        if not (self.distance[:, 1:] < self.distance[:, :-1]).any():
+            return self
+        order = np.argsort(self.distance, axis=1) + self.distance.shape[1] * np.arange(len(self))[:, None]
+        count = None if self.count is None else self.count.take(order)
+        return Neighbours(self.distance.take(order), self.point.take(order), count)
+
+    def has_ties(self, k: int) -> Array:
+        """(m,): which lists need the rule for ties at some k up to this one."""
+        tied: Any = self.tied_with_next[:, :k].any(axis=1)
+        return tied if self.count is None else tied | (self.count[:, :k] != 1).any(axis=1)
+
+    def rows_within(self, k: int) -> Array:
+        """(m,): the number of rows that are nearer than the k-th or tied with it."""
+        end = self.at(self.tie_spans[1], self.columns_of(np.array([k])))
+        return (end if self.count is None else self.at(_running_sums(self.count), end))[:, 0]
+
+    @locked_cached_property
     def tied_with_next(self) -> Array:
         """(m, width − 1)."""
         return self.distance[:, 1:] * (1 - TIE) <= self.distance[:, :-1]
 
-    @once
+    @locked_cached_property
     def tie_spans(self) -> tuple[Array, Array]:
         """For each column, the first column tied with it and the one after the last."""
         m, width = self.distance.shape
@@ -111,12 +132,30 @@ class Places:
         if neighbours.count is not None:
             running = _running_sums(neighbours.count)
             nearer, within = neighbours.at(running, first), neighbours.at(running, end)
-        return cls(ks, first, end, (ks - nearer) / (within - nearer))
+        return cls(ks, first, end, tie_share(ks, nearer, within - nearer))
 
     def take(self, queries: Array) -> "Places":
         if self.first is None or self.end is None or self.share is None:
             return self
         return Places(self.ks, self.first[queries], self.end[queries], self.share[queries])
+
+    def at(self, index: int) -> "Places":
+        """The places at one of the ks."""
+        parts = (None if part is None else part[:, [index]] for part in (self.first, self.end, self.share))
+        return Places(self.ks[[index]], *parts)
+
+    def bandwidths(self, neighbours: Neighbours) -> Array:
+        """(m, len(ks)): the distance of the nearest row beyond the k-th and its ties.
+
+        Where no row is left, it is (k + 1) / k times the k-th's distance, or 1 if that is 0.
+        """
+        distance, width = neighbours.distance, neighbours.distance.shape[1]
+        end = self.ks[None] if self.end is None else self.end
+        beyond = np.where(end < width, neighbours.at(distance, np.minimum(end, width - 1)), np.inf)
+        if np.isfinite(beyond).all():
+            return beyond
+        last = neighbours.at(distance, end - 1)
+        return np.where(np.isfinite(beyond), beyond, np.where(last, last * (1 + 1 / self.ks), 1.0))
 
     def totals(self, values: Array) -> Array:
         """(m, len(ks)): the sum of values (m, width) over each neighbourhood."""

@@ -3,27 +3,29 @@
 import numpy as np
 
 from knnstudio.engine.arrays import BLOCK_CELLS, Array, blocks
-from knnstudio.engine.metrics.fitted import filled, inverse_spread
-from knnstudio.engine.params import Metric, Params, Scaling
+from knnstudio.engine.imputing import filled
+from knnstudio.engine.params import Params
 from knnstudio.engine.sample import Sample
+from knnstudio.engine.scaling import Scaling, Standard, Unscaled
 
 # Beyond this many columns, the search narrows to a few directions first.
 MOST_DIRECTIONS = 300
 NARROWED_TO, NARROWING_ROUNDS = 24, 8
 
 
-def component_scaling(model: Params) -> Scaling:
-    if model.metric.uses_scaling:
-        return model.scaling
-    return Scaling.NONE if model.metric is Metric.TANGENT else Scaling.STANDARD
+def component_scaling(params: Params) -> Scaling:
+    """The model's own scaling where a plane can follow it. Pixels stay unscaled."""
+    if params.metric.uses_scaling and params.scaling.is_linear:
+        return params.scaling
+    return Unscaled() if params.metric.needs_images else Standard()
 
 
 class Components:
-    """Of the numeric features, scaled as the model scales them. `axes` (2, p) are in the features' units."""
+    """The principal components of the scaled numeric features. `axes` (2, p) are in the features' units."""
 
-    def __init__(self, training: Sample, model: Params) -> None:
+    def __init__(self, training: Sample, params: Params) -> None:
         x = filled(training.x, training.x) if len(training) else np.zeros((1, len(training.categorical)))
-        scale = np.where(training.categorical, 0.0, inverse_spread(x, component_scaling(model)))
+        scale = np.where(training.categorical, 0.0, component_scaling(params).fit(x).factor)
         self.mean = x.mean(axis=0)
 
         def scattered(basis: Array) -> tuple[Array, float]:

@@ -1,6 +1,6 @@
-"""Long work is a generator that yields between chunks.
+"""Long work as a generator that yields its progress between chunks, and returns its result.
 
-That one device gives progress, partial pictures, cancelling and turn-taking.
+That gives progress, partial pictures, cancelling and turn-taking.
 """
 
 from collections.abc import Callable, Generator

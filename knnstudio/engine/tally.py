@@ -1,67 +1,204 @@
-"""From neighbour lists to predictions, for every k in one pass."""
+"""From lists of neighbours to predictions, for every k in one pass."""
+
+from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
-from knnstudio.engine.arrays import Array
-from knnstudio.engine.neighbours import Neighbours, Places
-from knnstudio.engine.params import TIE, Params, Vote
+from knnstudio.engine.arrays import Array, ranks
+from knnstudio.engine.neighbours import TIE, Neighbours, Places
+from knnstudio.engine.voting import FittedVote, probabilities
+from knnstudio.engine.weights import Weighting
 
-# Up to this many classes, counting them one at a time is quicker than sorting each list.
-FEW_CLASSES = 4
-
-
-def means(neighbours: Neighbours, targets: Array, ks: Array, model: Params) -> Array:
-    """(m, len(ks)) weighted means. `targets` (m, width) is the mean target at each listed point."""
-    places = Places.of(neighbours, ks)
-    weights = neighbours.weights(model.weights)
-    if weights is None:
-        return places.totals(targets) / ks
-    return places.totals(targets * weights) / places.totals(weights)
+# Up to this many classes, adding up each one's weight is quicker than any shortcut.
+FEW_CLASSES = 3
+# The greatest ratio of two powers of distance that one polynomial may hold without overflow.
+MOST_DECADES = 400
 
 
-def winners(neighbours: Neighbours, labels: Array, ks: Array, model: Params, precedence: Array) -> Array:
-    """(m, len(ks)) winning classes. `labels` (m, width) is the class at each listed point.
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """value: classes or means, of any shape. probabilities: that shape and then the classes, if asked for."""
 
-    Each query's classes are counted one at a time, in the order that settles ties, so a later class
-    wins only with more weight. A query drops out once the uncounted weight can't change its result,
-    which makes the cost depend on how mixed the neighbourhoods are and not on the number of classes.
+    value: Array
+    probabilities: Array | None = None
+
+    @classmethod
+    def joined(cls, parts: list["Prediction"], axis: int) -> "Prediction":
+        if len(parts) == 1:
+            return parts[0]
+        shares = [part.probabilities for part in parts if part.probabilities is not None]
+        value = np.concatenate([part.value for part in parts], axis)
+        return cls(value, np.concatenate(shares, axis) if shares else None)
+
+    def __getitem__(self, index: Array | slice | tuple) -> "Prediction":
+        return Prediction(
+            self.value[index], None if self.probabilities is None else self.probabilities[index]
+        )
+
+    def __setitem__(self, index: Array, other: "Prediction") -> None:
+        self.value[index] = other.value
+        if self.probabilities is not None:
+            self.probabilities[index] = other.probabilities
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """Weighted sums over the neighbourhoods of m queries, at each of several k.
+
+    weights: (m, width) for all the rows at each listed point, or None for ones.
+    series: for weights that depend on k, (coefficients, near (m, width), far (m, len(ks))). A weight is then
+    multiplied by that polynomial in near × far.
     """
-    places = Places.of(neighbours, ks)
-    weights = neighbours.weights(model.weights)
-    if weights is None and places.first is None and len(precedence) > FEW_CLASSES:
-        return _running_leaders(labels, model, precedence)[:, ks - 1]
-    uncounted = ks.astype(float)[None] if weights is None else places.totals(weights)
-    margin = TIE * uncounted
-    order = _counting_order(neighbours, places, labels, model, precedence)
-    counted = np.iinfo(order.dtype).max
 
-    result = np.empty((len(labels), len(ks)), labels.dtype)
-    queries = np.arange(len(labels))
-    to_beat: Array | None = None
-    while True:
+    places: Places
+    weights: Array | None
+    series: tuple[Array, Array, Array] | None = None
+
+    def take(self, queries: Array) -> "Tally":
+        series = self.series and (self.series[0], self.series[1][queries], self.series[2][queries])
+        return Tally(
+            self.places.take(queries), None if self.weights is None else self.weights[queries], series
+        )
+
+    def sums(self, values: Array) -> Array:
+        """(m, len(ks)) from values (m, width)."""
+        term = values if self.weights is None else values * self.weights
+        if self.series is None:
+            return self.places.totals(term)
+        coefficients, near, far = self.series
+        sums, factor = coefficients[0] * self.places.totals(term), np.ones_like(far)
+        for coefficient in coefficients[1:]:
+            term, factor = term * near, factor * far
+            sums += coefficient * factor * self.places.totals(term)
+        return sums
+
+    def total(self) -> Array:
+        """The weight of each neighbourhood; broadcasts to (m, len(ks))."""
+        if self.series is not None:
+            return self.sums(np.ones_like(self.series[1]))
+        return (
+            self.places.ks.astype(float)[None] if self.weights is None else self.places.totals(self.weights)
+        )
+
+    def parts(self, shape: tuple[int, ...]) -> Array:
+        """(m, width): each listed point's weight, in a tally of one k."""
+        membership = np.broadcast_to(self.places.membership(shape[1]), shape)
+        return membership if self.weights is None else membership * self.weights
+
+    def by_class(self, labels: Array, class_count: int) -> Array:
+        """(classes, m, len(ks)): each class's weight. `labels` (m, width) is the class at each point."""
+        if len(self.places.ks) == 1 and self.series is None and class_count > FEW_CLASSES:
+            return class_totals(labels, class_count, self.parts(labels.shape)).T[:, :, None]
+        return np.array([self.sums(labels == label) for label in range(class_count)])
+
+
+def tallies(found: Neighbours, ks: Array, weighting: Weighting) -> list[Tally]:
+    """Tallies that cover `ks` between them, in order: one if running sums can serve, or else one each."""
+    places, count = Places.of(found, ks), found.count
+
+    def counted(weights: Array) -> Array:
+        return weights if count is None else weights * count
+
+    if not weighting.depends_on_k:
+        return [Tally(places, count if weighting.is_uniform else counted(weighting.weigh(found.distance)))]
+    bandwidth = places.bandwidths(found)
+    if weighting.polynomial and len(ks) > weighting.polynomial[0]:
+        degree, exponent = weighting.polynomial
+        least, most = bandwidth.min(axis=1, keepdims=True), bandwidth.max(axis=1, keepdims=True)
+        if (np.log10(most) - np.log10(least)).max() * degree * exponent < MOST_DECADES:
+            unit = np.sqrt(least) * np.sqrt(most)
+            near, far = (np.minimum(found.distance, most) / unit) ** exponent, (unit / bandwidth) ** exponent
+            return [Tally(places, count, (_coefficients(weighting, degree, exponent), near, far))]
+    shares = (np.minimum(found.distance, each[:, None]) / each[:, None] for each in bandwidth.T)
+    return [Tally(places.at(i), counted(weighting.weigh(share))) for i, share in enumerate(shares)]
+
+
+@cache
+def _coefficients(weighting: Weighting, degree: int, exponent: int) -> Array:
+    fit = np.polynomial.Chebyshev.interpolate(lambda s: weighting.weigh(s ** (1 / exponent)), degree, [0, 1])
+    return fit.convert(kind=np.polynomial.Polynomial).coef
+
+
+def predictions(
+    found: Neighbours, targets: Array, ks: Array, weighting: Weighting, vote: FittedVote | None, shares: bool
+) -> Prediction:
+    """(m, len(ks)) means or, by the `vote`, classes; with `shares`, their probabilities too.
+
+    `targets` (m, width) is the class, or the mean target, at each listed point.
+    """
+
+    def predict(lists: Neighbours, targets: Array) -> Prediction:
+        each = tallies(lists, ks, weighting)
+        if vote is None:
+            return Prediction.joined([Prediction(t.sums(targets) / t.total()) for t in each], axis=1)
+        return Prediction.joined([_classes(lists, t, targets, vote, shares) for t in each], axis=1)
+
+    if found.untied:
+        return predict(found, targets)
+    # The rule for ties costs several times the plain one, so it is kept to the lists that need it.
+    tied, width = found.has_ties(int(ks[-1])), ks[-1] + weighting.depends_on_k
+    if not tied.any():
+        return predict(found.as_untied(width), targets[:, :width])
+    if tied.all():
+        return predict(found, targets)
+    plain = predict(found.take(~tied).as_untied(width), targets[~tied, :width])
+    return Prediction.joined([plain, predict(found.take(tied), targets[tied])], axis=0)[ranks(tied)]
+
+
+def class_totals(labels: Array, class_count: int, weights: Array | None = None) -> Array:
+    """(m, classes): the weight, or the number, of each class in each row of `labels`."""
+    cells = labels + class_count * np.arange(len(labels))[:, None]
+    flat_weights = None if weights is None else weights.ravel()
+    return np.bincount(cells.ravel(), flat_weights, len(labels) * class_count).reshape(-1, class_count)
+
+
+def _classes(found: Neighbours, tally: Tally, labels: Array, vote: FittedVote, shares: bool) -> Prediction:
+    classes = np.arange(len(vote.precedence), dtype=labels.dtype)
+    if vote.is_plurality and len(classes) > FEW_CLASSES and not shares:
+        if tally.weights is None and tally.series is None and tally.places.first is None:
+            return Prediction(_running_leaders(labels, vote)[:, tally.places.ks - 1])
+        return Prediction(_early_winners(found, tally, labels, vote))
+    totals = tally.by_class(labels, len(classes))
+    nearest = nearest_members(labels, found.distance, len(classes))[..., None] if vote.uses_nearest else None
+    value = vote.winners(vote.leading(totals, classes), classes, nearest)
+    return Prediction(value, np.moveaxis(probabilities(totals.clip(0)), 0, -1) if shares else None)
+
+
+def nearest_members(labels: Array, distance: Array, class_count: int) -> Array:
+    """(classes, m): the least distance of each class in each row of `labels`; infinite if it has none."""
+    nearest = np.full(len(labels) * class_count, np.inf, distance.dtype)
+    np.minimum.at(nearest, (labels + class_count * np.arange(len(labels))[:, None]).ravel(), distance.ravel())
+    return nearest.reshape(-1, class_count).T
+
+
+def _early_winners(found: Neighbours, tally: Tally, labels: Array, vote: FittedVote) -> Array:
+    """A plurality's winners, at a cost that depends on how mixed the lists are and not on all the classes.
+
+    Each query's classes are counted in the order that settles ties, so a later class wins only with more
+    weight. A query drops out once the uncounted weight can't change its result.
+    """
+    order = vote.precedence.astype(np.int32).take(labels)
+    if vote.uses_nearest:
+        places = np.arange(labels.shape[1], dtype=np.int32) if found.untied else found.tie_spans[0]
+        order = places * len(vote.precedence) + order
+    result = np.empty((len(labels), len(tally.places.ks)), labels.dtype)
+    queries, uncounted, to_beat = np.arange(len(labels)), tally.total(), np.full(result.shape, -1.0)
+    while len(queries):
         label = np.take_along_axis(labels, order.argmin(axis=1)[:, None], axis=1)
         is_label = labels == label
-        votes = places.totals(is_label if weights is None else weights * is_label)
-        uncounted = uncounted - votes
-        if to_beat is None:
-            result[:] = label
-            to_beat = votes + margin
-        else:
-            result[queries] = np.where(votes > to_beat, label, result[queries])
-            to_beat = np.maximum(to_beat, votes + margin)
-        open_ = np.flatnonzero((uncounted > to_beat).any(axis=1))
-        if not len(open_):
-            return result
-        queries, labels, uncounted, to_beat = queries[open_], labels[open_], uncounted[open_], to_beat[open_]
-        order = np.where(is_label[open_], counted, order[open_])
-        places = places.take(open_)
-        if weights is not None:
-            weights, margin = weights[open_], margin[open_]
+        votes = tally.sums(is_label)
+        result[queries] = np.where(votes > to_beat, label, result[queries])
+        uncounted, to_beat = uncounted - votes, np.maximum(to_beat, votes * (1 + TIE))
+        left = np.flatnonzero((uncounted > to_beat).any(axis=1))
+        queries, labels, uncounted, to_beat = queries[left], labels[left], uncounted[left], to_beat[left]
+        order, tally = np.where(is_label[left], np.iinfo(order.dtype).max, order[left]), tally.take(left)
+    return result
 
 
-def _running_leaders(labels: Array, model: Params, precedence: Array) -> Array:
+def _running_leaders(labels: Array, vote: FittedVote) -> Array:
     """(m, width): the class with most members up to each column, at one cost for any number of classes."""
-    width = labels.shape[1]
+    width, precedence = labels.shape[1], vote.precedence
     bits = max(width, len(precedence)).bit_length()
     low = (1 << bits) - 1
     columns: Array = np.arange(width, dtype=np.int32 if bits < 16 else np.int64)
@@ -72,42 +209,10 @@ def _running_leaders(labels: Array, model: Params, precedence: Array) -> Array:
     np.not_equal(label[:, 1:], label[:, :-1], out=opens[:, 1:])
     first = np.maximum.accumulate(columns * opens, axis=1)
     rows = width * np.arange(len(labels))[:, None]
-    by_name = model.vote_ties is Vote.FIRST
-    rank = precedence.take(label) if by_name else column.take(first + rows)
+    rank = column.take(first + rows) if vote.uses_nearest else precedence.astype(columns.dtype).take(label)
     standing = np.empty_like(members)
     standing.put(column + rows, (columns - first) << bits | low - rank)
     leading = low - (np.maximum.accumulate(standing, axis=1) & low)
-    return (
-        np.argsort(precedence).astype(labels.dtype).take(leading) if by_name else labels.take(leading + rows)
-    )
-
-
-def shares_of_weight(neighbours: Neighbours, k: int, model: Params) -> Array:
-    """(m, width): each listed point's part in the prediction; each list sums to 1."""
-    shares = Places.of(neighbours, np.array([k])).membership(neighbours.distance.shape[1])
-    weights = neighbours.weights(model.weights)
-    shares = np.broadcast_to(shares, neighbours.distance.shape) if weights is None else shares * weights
-    return shares / shares.sum(axis=1, keepdims=True)
-
-
-def class_totals(labels: Array, class_count: int, weights: Array | None = None) -> Array:
-    """(m, classes): the weight, or the number, of each class in each row of `labels`."""
-    cells = labels + class_count * np.arange(len(labels))[:, None]
-    flat_weights = None if weights is None else weights.ravel()
-    return np.bincount(cells.ravel(), flat_weights, len(labels) * class_count).reshape(-1, class_count)
-
-
-def probabilities(totals: Array) -> Array:
-    """The classes' shares of `totals` (..., classes). Dividing last keeps them within [0, 1]."""
-    return totals / totals.sum(axis=-1, keepdims=True)
-
-
-def _counting_order(
-    neighbours: Neighbours, places: Places, labels: Array, model: Params, precedence: Array
-) -> Array:
-    """(m, width) keys; the class with a query's least key wins its ties."""
-    if model.vote_ties is Vote.FIRST:
-        return precedence.astype(np.int32).take(labels)
-    if places.first is None:
-        return np.broadcast_to(np.arange(labels.shape[1], dtype=np.int32), labels.shape)
-    return neighbours.tie_spans[0] * len(precedence) + precedence.take(labels)
+    if vote.uses_nearest:
+        return labels.take(leading + rows)
+    return np.argsort(precedence).astype(labels.dtype).take(leading)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
-from knnstudio.engine.params import Choice
+from knnstudio.engine.options import Choice
 from knnstudio.gui.theme import DARK, LIGHT, Theme
 
 PRESENTATION_SCALE = 1.45

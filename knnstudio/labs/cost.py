@@ -7,10 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from knnstudio.engine.arrays import Array
-from knnstudio.engine.metrics.fitted import FittedMetric, norm
+from knnstudio.engine.estimator import fit_metric
+from knnstudio.engine.metrics.fitted import Norm, norm
 from knnstudio.engine.params import Params
 from knnstudio.engine.progress import Progress, Steps
-from knnstudio.engine.search.exact import Method, Search
+from knnstudio.engine.sample import Sample
+from knnstudio.engine.search.indexed import IndexedSearch, Method
 from knnstudio.engine.search.kdtree import THREADED_CELLS
 from knnstudio.labs.simulation import paced
 
@@ -75,7 +77,7 @@ def _timings(ns: Array, ps: Array, model: Params, k: int, seed: int, clock: Cloc
     # Few enough that the tree stays on one thread.
     most = max(FEWEST_QUERIES, min(MOST_QUERIES, THREADED_CELLS // (k + 1)))
 
-    def timed(search: Search, queries: Array) -> float:
+    def timed(search: IndexedSearch, queries: Array) -> float:
         started = clock()
         for _ in search.neighbours(queries, k):
             pass
@@ -85,9 +87,10 @@ def _timings(ns: Array, ps: Array, model: Params, k: int, seed: int, clock: Cloc
         random, searches = np.random.default_rng([seed, 6]), []
         for size in np.flatnonzero(ns > k):
             points, queries = (random.standard_normal((count, ps[size])) for count in (ns[size], most))
-            space, done = FittedMetric.learn(points, np.zeros(ps[size], bool), model), 0.3 * size / len(ns)
+            metric, done = fit_metric(Sample.numeric(points, points[:, 0]), model), 0.3 * size / len(ns)
+            assert isinstance(metric, Norm)
             for column, method in enumerate(METHODS):
-                search = Search(space, points, None, method)
+                search = IndexedSearch(metric, points, None, method)
                 timed(search, queries[:1])  # builds the index
                 seconds[size, column] = timed(search, queries[:FEWEST_QUERIES])
                 searches.append((size, column, search, queries))
@@ -104,7 +107,7 @@ def _timings(ns: Array, ps: Array, model: Params, k: int, seed: int, clock: Cloc
     return (yield from paced(work(), lambda: Timings(model, k, ns, ps, seconds.copy(), visited.copy())))
 
 
-def visited_share(search: Search, queries: Array, k: int) -> float:
+def visited_share(search: IndexedSearch, queries: Array, k: int) -> float:
     """The share of the points whose leaf comes as near to a query as its k-th neighbour."""
     reach = np.empty(len(queries))
     for rows, found in search.neighbours(queries, k):
@@ -119,6 +122,6 @@ def visited_share(search: Search, queries: Array, k: int) -> float:
             pending.append((node.lesser, low, [*high[:axis], node.split, *high[axis + 1 :]]))
             pending.append((node.greater, [*low[:axis], node.split, *low[axis + 1 :]], high))
     counts, lows, highs = map(np.array, zip(*leaves, strict=True))
-    places = search.space.coordinates(queries)[:, None]
-    gaps = norm(places - np.clip(places, lows, highs), search.space.power)
+    places = search.metric.coordinates(queries)[:, None]
+    gaps = norm(places - np.clip(places, lows, highs), search.metric.power)
     return float(((gaps <= reach[:, None]) * counts).sum(axis=1).mean() / counts.sum())

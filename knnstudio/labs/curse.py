@@ -14,7 +14,7 @@ from knnstudio.engine.estimator import require_rows
 from knnstudio.engine.metrics.fitted import norm
 from knnstudio.engine.params import Params
 from knnstudio.engine.progress import Progress, Steps, portion
-from knnstudio.engine.validation.cross_validation import LINEAR, Predictor, knn_predictor
+from knnstudio.engine.validation.predictors import LINEAR, Predictor, knn_predictor
 from knnstudio.labs.simulation import ErrorCurves, Exam, ladder, paced, sample_of
 
 CUBE_POINTS = 5000
@@ -95,8 +95,8 @@ class Concentration:
     @property
     def sd_formula(self) -> Array | None:
         """By the delta method, from E|u − v|^q = 2 / ((q + 1)(q + 2)) for uniform u and v."""
-        power = self.model.power
-        if power > LARGEST_FORMULA_POWER:
+        power = self.model.metric.power(self.model.p)
+        if power is None or power > LARGEST_FORMULA_POWER:
             return None
         mean, square = (2 / ((q + 1) * (q + 2)) for q in (power, 2 * power))
         return math.sqrt(square - mean**2) / (power * mean * np.sqrt(self.ps))
@@ -110,7 +110,7 @@ def concentration(sweep: Sweep, model: Params) -> Steps[Concentration]:
         for query in range(count):
             points = sweep.random(query).random((POINTS_PER_QUERY + 1, sweep.largest_p))
             offsets = points[1:] - points[0]
-            distances.append([norm(offsets[:, :p], model.power) for p in ps])
+            distances.append([norm(offsets[:, :p], model.metric.power(model.p) or 2) for p in ps])
             yield Progress((query + 1) / count)
 
     def summary() -> Concentration:

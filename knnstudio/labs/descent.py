@@ -14,7 +14,8 @@ from knnstudio.engine.arrays import Array
 from knnstudio.engine.estimator import Knn
 from knnstudio.engine.params import Params
 from knnstudio.engine.progress import Progress, Steps, portion
-from knnstudio.engine.validation.cross_validation import Score, error_of
+from knnstudio.engine.tally import Prediction
+from knnstudio.engine.validation.scores import Score, error_of
 from knnstudio.labs.simulation import Exam, paced, sample_of
 
 INPUTS = 6
@@ -86,7 +87,7 @@ def least_squares(task: Task) -> Steps[Descent]:
                 kernel = products / widths[index]  # so that a penalty means the same at every width
                 fits = kernel @ ridge_coefficients(kernel[: task.n], y, widths[index])
                 found[0, index] = ((fits[: task.n] - y[:, None]) ** 2).mean(axis=0)
-                marking = exam.errors(iter([(np.arange(TEST_POINTS), fits[task.n :])]))
+                marking = exam.errors(iter([(np.arange(TEST_POINTS), Prediction(fits[task.n :]))]))
                 found[1, index] = yield from portion(marking, done, done)
             errors.append(found)
             yield Progress(len(errors) / task.repeats)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from knnstudio.engine.arrays import Array, blocks
-from knnstudio.engine.metrics.fitted import filled
+from knnstudio.engine.imputing import filled
 from knnstudio.engine.metrics.tangent import square_side
 
 # Points (across, down) on a pad whose side is 1.

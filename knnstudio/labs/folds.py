@@ -10,13 +10,9 @@ from knnstudio.engine.errors import InputError
 from knnstudio.engine.params import Params
 from knnstudio.engine.progress import Steps, portion
 from knnstudio.engine.sample import Sample
-from knnstudio.engine.validation.cross_validation import (
-    Score,
-    chosen_ks,
-    cross_validate,
-    knn_predictor,
-    largest_k,
-)
+from knnstudio.engine.validation.cross_validation import chosen_ks, cross_validate, largest_k
+from knnstudio.engine.validation.predictors import knn_predictor
+from knnstudio.engine.validation.scores import Score
 from knnstudio.engine.validation.splits import Folds, Scheme, Splitting
 from knnstudio.labs.simulation import paced
 

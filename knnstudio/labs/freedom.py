@@ -7,11 +7,11 @@ import numpy as np
 from knnstudio.data.truths import Surface
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.neighbours import Neighbours
-from knnstudio.engine.params import Params, Weighting
+from knnstudio.engine.params import Params
 from knnstudio.engine.progress import Progress, Steps
 from knnstudio.engine.sample import Sample
 from knnstudio.engine.validation import baselines
-from knnstudio.engine.validation.cross_validation import Estimate
+from knnstudio.engine.validation.scores import Estimate
 from knnstudio.labs.simulation import averaged, ks_up_to, paced
 from knnstudio.labs.smoother import Smoother
 
@@ -21,16 +21,12 @@ MOST_WATCHED = 400
 LEAST_WATCHED, MOST_NEIGHBOURS = 4, 2_000_000
 
 
-def has_equal_weights(model: Params) -> bool:
-    """Whether all k neighbours count the same. Only then is n / k the degrees of freedom."""
-    return model.weights is Weighting.UNIFORM
-
-
 @dataclass(frozen=True, eq=False)
 class Freedom:
     """`linear` and `coefficients` are None where least squares would take too long.
 
-    targets (sets,), fits (sets, len(ks)): one row's in every set. repeats_rows: some rows coincide.
+    own_weights (rows watched, len(ks)): the part that each row has in its own fit.
+    targets (sets,), fits (sets, len(ks)): the first one's in every set. repeats_rows: some rows coincide.
     """
 
     rows: int
@@ -39,6 +35,7 @@ class Freedom:
     knn: Estimate
     linear: Estimate | None
     coefficients: int | None
+    own_weights: Array
     targets: Array
     fits: Array
     pure_noise: bool
@@ -46,12 +43,12 @@ class Freedom:
 
     @property
     def theory(self) -> Array:
-        """For distinct rows."""
-        return self.rows / (self.ks if has_equal_weights(self.model) else np.ones(len(self.ks)))
+        """The smoother's trace. For distinct rows, it is n / k under equal weights."""
+        return self.rows * self.own_weights.mean(axis=0)
 
     def theory_fits(self, index: int) -> Array:
         """The row's fits, were they to follow its target by just its own weight."""
-        slope = self.theory[index] / self.rows
+        slope = self.own_weights[0, index]
         return self.fits[:, index].mean() + slope * (self.targets - self.targets.mean())
 
 
@@ -70,6 +67,7 @@ def degrees_of_freedom(
     for rows, found in smoother.neighbours(sample.x[watched], largest_k):
         lists.append((watched[rows], found, smoother.means(found, signal, ks)))
         yield Progress(0.0)
+    own_weights = np.concatenate([smoother.own_weights(found, ks) for _, found, _ in lists])
     repeats_rows = any(f.count is not None or (f.distance[:, 1:2] == 0).any() for _, f, _ in lists)
 
     def line(targets: Array) -> baselines.Linear:
@@ -90,7 +88,8 @@ def degrees_of_freedom(
                 covariances[index, :-1] += (
                     np.einsum("i,ik->k", scores[rows], fitted - means) * n / len(watched)
                 )
-                targets[index], fits[index] = y[rows[0]], fitted[0]
+                if found is lists[0][1]:
+                    targets[index], fits[index] = y[rows[0]], fitted[0]
                 yield Progress(index / sets)
             if mean_line:
                 covariances[index, -1] = scores @ (line(y).predict(sample.x) - line_means)
@@ -107,6 +106,7 @@ def degrees_of_freedom(
             averaged(measured[:, :-1]),
             averaged(measured[:, -1:]) if mean_line else None,
             mean_line.coefficient_count if mean_line else None,
+            own_weights,
             targets[:done],
             fits[:done],
             not (truth and truth.noise),

@@ -9,7 +9,7 @@ from knnstudio.data.generators import truth_of
 from knnstudio.data.recipe import Recipe
 from knnstudio.engine.params import Params
 from knnstudio.engine.progress import Steps, portion
-from knnstudio.engine.validation.cross_validation import LINEAR, Predictor, knn_predictor
+from knnstudio.engine.validation.predictors import LINEAR, Predictor, knn_predictor
 from knnstudio.labs.settings import GrowthSettings
 from knnstudio.labs.simulation import ErrorCurves, Exam, ladder, paced, sample_of
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.params import Choice
+from knnstudio.engine.options import Choice
 
 
 def ranged(default: float, low: float, high: float) -> Any:

@@ -14,7 +14,7 @@ from knnstudio.engine.estimator import Predicted
 from knnstudio.engine.params import Params
 from knnstudio.engine.progress import Progress, Steps
 from knnstudio.engine.sample import Sample
-from knnstudio.engine.validation.cross_validation import Estimate
+from knnstudio.engine.validation.scores import Estimate
 
 T = TypeVar("T")
 
@@ -72,7 +72,7 @@ def nearest(values: Array, wanted: float) -> int:
 
 def geometric(model: Params) -> Params:
     """The model's distance where it is a plain norm, and otherwise the Euclidean."""
-    return Params(model.metric, model.p) if model.metric.uses_scaling else Params()
+    return Params(model.metric, model.p) if model.metric.is_norm else Params()
 
 
 def sample_of(truth: Truth, x: Array, y: Array) -> Sample:
@@ -89,8 +89,8 @@ class Exam:
     def errors(self, predicted: Predicted) -> Steps[Array]:
         """The test error of each column of predictions: the least possible, plus what they lose on it."""
         lost, done = np.zeros(()), 0
-        for rows, values in predicted:
-            best = self._best[rows]
+        for rows, block in predicted:
+            best, values = self._best[rows], block.value
             if self._truth.class_count:
                 losses = best.max(axis=1, keepdims=True) - np.take_along_axis(
                     best, values.astype(int), axis=1

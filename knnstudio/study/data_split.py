@@ -11,7 +11,7 @@ from knnstudio.data.truths import Truth
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.errors import InputError
 from knnstudio.engine.estimator import Knn
-from knnstudio.engine.parallel import once
+from knnstudio.engine.parallel import locked_cached_property
 from knnstudio.engine.params import Params
 from knnstudio.engine.progress import Progress, Steps
 from knnstudio.engine.sample import Sample
@@ -92,7 +92,7 @@ class SplitRows:
         self.everything = split.sample(split.dataset.x, split.dataset.y)
         self.training = self.everything.take(self.training_rows) if held.any() else self.everything
 
-    @once
+    @locked_cached_property
     def test(self) -> Sample:
         """Empty where there are no test rows."""
         given = self._split.dataset.test

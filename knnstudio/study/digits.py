@@ -9,9 +9,10 @@ from knnstudio.engine.arrays import Array
 from knnstudio.engine.errors import InputError
 from knnstudio.engine.estimator import require_rows
 from knnstudio.engine.explanation import explain
-from knnstudio.engine.params import Metric, Params
+from knnstudio.engine.metrics.definitions import Euclidean, Metric, Tangent
+from knnstudio.engine.params import Params
 from knnstudio.engine.progress import Progress, Steps
-from knnstudio.engine.validation.cross_validation import Score
+from knnstudio.engine.validation.scores import Score
 from knnstudio.labs.digits import Handwriting, Stroke
 from knnstudio.study.analyses.advice import Advice
 from knnstudio.study.analyses.validation_setup import ValidationSetup
@@ -20,7 +21,7 @@ from knnstudio.study.data_split import DataSplit, fitted, split_rows
 from knnstudio.study.numbers import Numbers, labelled, padded
 from knnstudio.study.study import TABLE_HOLDOUT, Study, image_side
 
-METRICS = (Metric.EUCLIDEAN, Metric.TANGENT)
+METRICS = (Euclidean(), Tangent())
 # Every k up to this one comes from one search, so that moving among them computes nothing.
 CURVE_LIMIT = 50
 # The rows after the k-th are listed too, as runners-up.
@@ -171,9 +172,7 @@ def contest(rivals: Rivals, reach: int, score_all: bool) -> Steps[Contest]:
     ks = np.unique(np.minimum([*range(1, CURVE_LIMIT + 1), reach], len(training)))
     # Of the searches that a whole error curve needs, only the test rows' are run.
     effort = len(test) / (2 * len(training) + len(test))
-    scored = ValidationSetup(split, rivals.model(Metric.TANGENT), Score.ERROR, score_all).rows(
-        int(ks[-1]), effort
-    )
+    scored = ValidationSetup(split, rivals.model(Tangent()), Score.ERROR, score_all).rows(int(ks[-1]), effort)
     given = split.dataset.test is not None
     numbers = (
         scored.test_index + 1 if given else split.dataset.row_numbers[parts.held_rows][scored.test_index]
@@ -184,7 +183,7 @@ def contest(rivals: Rivals, reach: int, score_all: bool) -> Steps[Contest]:
         knn, done = fitted(split, rivals.model(metric)), 0
         predicted = np.empty((len(numbers), len(ks)), knn.targets.dtype)
         for rows, block in knn.over_k(found.x, ks):
-            predicted[rows], done = block, done + len(rows)
+            predicted[rows], done = block.value, done + len(rows)
             yield Progress(start + share * done / len(numbers))
         found = replace(found, predicted=(*found.predicted, predicted))
     return found
@@ -224,7 +223,7 @@ class Reading:
             return np.concatenate([getattr(lineup, name) for lineup in self.lineups])
 
         return [
-            ("metric", [lineup.metric.value for lineup in self.lineups for _ in lineup.labels]),
+            ("metric", [lineup.metric.name for lineup in self.lineups for _ in lineup.labels]),
             ("row", joined("row_numbers")),
             ("class", labelled(joined("labels"), self.classes)),
             ("distance", joined("distance")),

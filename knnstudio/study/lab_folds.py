@@ -9,7 +9,7 @@ from knnstudio.engine.estimator import require_rows
 from knnstudio.engine.maps.plane import Grid
 from knnstudio.engine.params import Params
 from knnstudio.engine.progress import Progress, Steps, portion
-from knnstudio.engine.validation.cross_validation import Score
+from knnstudio.engine.validation.scores import Score
 from knnstudio.engine.validation.splits import Folds, Splitting
 from knnstudio.labs import folds
 from knnstudio.study.canvas.picture import Picture, canvas_picture

@@ -8,9 +8,12 @@ import numpy as np
 
 from knnstudio.data.dataset import Dataset
 from knnstudio.engine.errors import InputError
+from knnstudio.engine.metrics.definitions import Euclidean, Hamming, Metric
 from knnstudio.engine.metrics.tangent import square_side
-from knnstudio.engine.params import Choice, Metric, Params, Scaling
-from knnstudio.engine.validation.cross_validation import Score
+from knnstudio.engine.options import Choice
+from knnstudio.engine.params import Params
+from knnstudio.engine.scaling import Standard, Unscaled
+from knnstudio.engine.validation.scores import Score
 from knnstudio.engine.validation.splits import Scheme, Splitting
 from knnstudio.study.labs import Labs
 
@@ -106,8 +109,8 @@ class Study:
         features = tuple(range(len(dataset.features))) if features is None else features
         images = dataset.is_table and looks_like_images(dataset, features)
         model = Params(
-            metric=Metric.HAMMING if dataset.categorical[list(features)].all() else Metric.EUCLIDEAN,
-            scaling=Scaling.STANDARD if dataset.is_table and not images else Scaling.NONE,
+            metric=Hamming() if dataset.categorical[list(features)].all() else Euclidean(),
+            scaling=Standard() if dataset.is_table and not images else Unscaled(),
         )
         overlays = {Overlay.BOUNDARY}
         if not dataset.classes and len(features) == 1:
@@ -190,7 +193,7 @@ class Study:
         return self.dataset.recipe is not None and len(self.features) == len(self.dataset.features)
 
     def allows(self, metric: Metric) -> bool:
-        if metric is Metric.TANGENT:
+        if metric.needs_images:
             return self.images
         return not (metric.needs_numbers and self.dataset.categorical[list(self.features)].any())
 
@@ -205,7 +208,7 @@ class Study:
             case Overlay.LINEAR:
                 return classes or line
             case Overlay.SPLITS:
-                return self.drawable and self.model.metric is not Metric.HAMMING
+                return self.drawable and self.model.metric.suits_tree
             case Overlay.TEST:
                 return self.dataset.test is not None or self.splitting.holdout > 0
         return True

@@ -4,6 +4,8 @@ import importlib
 import subprocess
 import sys
 
+from knnstudio.engine.process import tune_process
+
 GROUPS = [
     "maps",
     "curves",
@@ -20,6 +22,7 @@ GROUPS = [
 
 
 def run_here(group):
+    tune_process()
     missed = 0
     for case in importlib.import_module(f"tests.benchmarks.{group}").cases():
         print(case.row(), flush=True)

@@ -7,11 +7,14 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
-from knnstudio.engine.params import Params, Scaling
+from knnstudio.engine.params import Params
 from knnstudio.engine.progress import drain
 from knnstudio.engine.sample import Sample
-from knnstudio.engine.validation.cross_validation import Score, cross_validate, knn_predictor
+from knnstudio.engine.scaling import Standard, Unscaled
+from knnstudio.engine.validation.cross_validation import cross_validate
 from knnstudio.engine.validation.fold_keys import FoldKeys
+from knnstudio.engine.validation.predictors import knn_predictor
+from knnstudio.engine.validation.scores import Score
 from knnstudio.engine.validation.splits import Splitter, Splitting
 from tests.benchmarks.maps import mixture
 from tests.benchmarks.timing import PUBLIC_DATA, Case, best_of
@@ -23,13 +26,13 @@ def folds_of(sample):
     return Splitter(FoldKeys.issue(sample.x, sample.y, len(sample.classes)), Splitting()).folds()
 
 
-def our_curve(sample, model=Params()):  # noqa: B008
+def our_curve(sample, model=Params()):
     return drain(cross_validate(knn_predictor(model, KS), sample, folds_of(sample), Score.ERROR))
 
 
-def against_grid_search(name, sample, faster, scaling=Scaling.NONE):
+def against_grid_search(name, sample, faster, scaling=Unscaled()):
     knn, key = (KNeighborsClassifier if sample.classes else KNeighborsRegressor)(), "n_neighbors"
-    if scaling is Scaling.STANDARD:
+    if scaling == Standard():
         knn, key = Pipeline([("scale", StandardScaler()), ("knn", knn)]), "knn__n_neighbors"
     search = GridSearchCV(knn, {key: KS}, cv=PredefinedSplit(folds_of(sample).of_row[0]), refit=False)
     ours = best_of(lambda: our_curve(sample, Params(scaling=scaling)), 9)
@@ -44,10 +47,10 @@ def cases():
     letter, homes = (pd.read_csv(PUBLIC_DATA / name) for name in ("letter.csv", "california_housing.csv"))
     codes, classes = pd.factorize(letter.pop("lettr"), sort=True)
     letters = Sample.numeric(np.ascontiguousarray(letter, float), codes, tuple(classes))
-    yield against_grid_search("letter", letters, 30, Scaling.STANDARD)
+    yield against_grid_search("letter", letters, 30, Standard())
     values = homes.pop("medianHouseValue").to_numpy(float)
     yield against_grid_search(
-        "California", Sample.numeric(np.ascontiguousarray(homes, float), values), 30, Scaling.STANDARD
+        "California", Sample.numeric(np.ascontiguousarray(homes, float), values), 30, Standard()
     )
     distinct = mixture(100_000)
     tied = Sample.numeric(np.clip(np.round(distinct.x), -1, 2), distinct.y, distinct.classes)

@@ -8,19 +8,21 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from knnstudio.data.examples import load_example
 from knnstudio.engine.estimator import Knn
-from knnstudio.engine.params import Metric, Params, Vote
+from knnstudio.engine.metrics.definitions import Chebyshev, Euclidean, Manhattan, Minkowski, Tangent
+from knnstudio.engine.params import Params
 from knnstudio.engine.progress import drain
 from knnstudio.engine.sample import Sample
+from knnstudio.engine.voting import FirstClass
 from knnstudio.gui.shell.app import application
 from knnstudio.study.study import Study
 from tests.benchmarks.timing import PUBLIC_DATA, Case, best_of, in_turns, private_settings
 from tests.gui.driver import Driver, wait_until
 
 OTHER_DISTANCES = [
-    (Metric.MANHATTAN, 1),
-    (Metric.CHEBYSHEV, 1),
-    (Metric.MINKOWSKI, 1.5),
-    (Metric.MINKOWSKI, 3),
+    (Manhattan(), 1),
+    (Chebyshev(), 1),
+    (Minkowski(), 1.5),
+    (Minkowski(), 3),
 ]
 
 
@@ -37,9 +39,7 @@ def usps():
     sample = Sample.numeric(train[:, 1:].copy(), train[:, 0].astype(int), tuple("0123456789"))
     queries = test[:, 1:].copy()
     peer = partial(theirs, sample, queries, 1)
-    euclidean, tangent = (
-        partial(ours, sample, queries, 1, Params(m)) for m in (Metric.EUCLIDEAN, Metric.TANGENT)
-    )
+    euclidean, tangent = (partial(ours, sample, queries, 1, Params(m)) for m in (Euclidean(), Tangent()))
     assert np.array_equal(euclidean(), peer())
     for name, run, target in (("Euclidean", euclidean, {"faster": 2}), ("tangent", tangent, {"within": 15})):
         work = f"USPS 1-NN, {name}, {np.mean(run() != test[:, 0]):.2%} wrong"
@@ -53,9 +53,9 @@ def brute_force():
         x, queries = np.split(random.standard_normal((10_000 + count, features)), [10_000])
         sample = Sample.numeric(x, random.integers(2, size=len(x)), ("0", "1"))
         for metric, p in OTHER_DISTANCES:
-            model = Params(metric, p, vote_ties=Vote.FIRST)
+            model = Params(metric, p, vote_ties=FirstClass())
             run = partial(ours, sample, queries, 100, model)
-            peer = partial(theirs, sample, queries, 100, metric=metric.value, p=p)
+            peer = partial(theirs, sample, queries, 100, metric=metric.name, p=p)
             assert np.array_equal(run(), peer())
             work = f"{model.description.split(', ')[0]}, 10,000 × {features}, k = 100, {count:,} queries"
             yield Case(work, best_of(run), "scikit-learn", best_of(peer, budget=1), faster=1)

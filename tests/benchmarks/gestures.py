@@ -9,7 +9,9 @@ import numpy as np
 from PySide6.QtCore import QTimer
 
 from knnstudio.data.dataset import Column, Dataset
-from knnstudio.engine.params import Metric, Params, Weighting
+from knnstudio.engine.metrics.definitions import Euclidean, Metric, Tangent
+from knnstudio.engine.params import Params
+from knnstudio.engine.weights import InverseDistance
 from knnstudio.gui.shell.app import application
 from knnstudio.study.canvas.projection import CanvasSpec
 from knnstudio.study.study import Study
@@ -24,8 +26,8 @@ ALLOWED = 0.1
 WATCHED_MILLISECONDS = 800
 KINDS = {"2 classes": {}, "20 classes, tied": {"classes": 20, "tied": True}}
 MODELS = {
-    "1 / distance": Params(weights=Weighting.DISTANCE),
-    **{metric.label: Params(metric) for metric in Metric if metric not in (Metric.EUCLIDEAN, Metric.TANGENT)},
+    "1 / distance": Params(weights=InverseDistance()),
+    **{metric.label: Params(metric) for metric in Metric.all() if metric not in (Euclidean(), Tangent())},
 }
 
 

@@ -12,9 +12,11 @@ from knnstudio.data.generators import default_recipe, generate
 from knnstudio.engine.estimator import Knn
 from knnstudio.engine.maps.plane import Grid, Plane
 from knnstudio.engine.maps.quadtree import prediction_map
-from knnstudio.engine.params import Metric, Params, Weighting
+from knnstudio.engine.metrics.definitions import Chebyshev, Manhattan, Minkowski
+from knnstudio.engine.params import Params
 from knnstudio.engine.progress import drain
 from knnstudio.engine.sample import Sample
+from knnstudio.engine.weights import InverseDistance
 from tests.benchmarks.timing import Case, best_of, in_turns
 
 
@@ -29,7 +31,7 @@ def grid_over(sample):
     return Grid(left, right, bottom, top, 512, 512)
 
 
-def our_map(sample, k, model=Params(), shading=False):  # noqa: B008
+def our_map(sample, k, model=Params(), shading=False):
     plane = Plane.along((0, 1), np.zeros(2))
     return drain(
         prediction_map(Knn(sample, model), k, plane, grid_over(sample), confidence=shading)
@@ -53,11 +55,11 @@ def against_trees(n, k, faster):
     return Case(f"map, n = {n:,}, k = {k}", ours, peer, theirs, faster)
 
 
-def against_scikit_learn(work, sample, model=Params(), shading=False):  # noqa: B008
+def against_scikit_learn(work, sample, model=Params(), shading=False):
     kind = KNeighborsClassifier if sample.classes else KNeighborsRegressor
-    options = {"metric": model.metric.value, "weights": model.weights.value, "n_jobs": -1}
+    options = {"metric": model.metric.name, "weights": model.weights.name, "n_jobs": -1}
     peer, pixels = (
-        kind(15, **options, p=model.p if model.metric is Metric.MINKOWSKI else 2),
+        kind(15, **options, p=model.p if model.metric == Minkowski() else 2),
         grid_over(sample).centres(),
     )
     method = "predict_proba" if shading else "predict"
@@ -73,9 +75,9 @@ def cases():
         sample, random = mixture(n), np.random.default_rng(n)
         many = replace(sample, y=random.integers(20, size=n), classes=tuple(map(str, range(20))))
         yield against_scikit_learn("shaded", sample, shading=True)
-        yield against_scikit_learn("1 / distance", sample, Params(weights=Weighting.DISTANCE))
+        yield against_scikit_learn("1 / distance", sample, Params(weights=InverseDistance()))
         yield against_scikit_learn("heat map", Sample.numeric(sample.x, random.standard_normal(n)))
         yield against_scikit_learn("20 classes", many)
         yield against_scikit_learn("tied rows", replace(sample, x=np.round(2 * sample.x)))
-        for metric in (Metric.MANHATTAN, Metric.CHEBYSHEV, Metric.MINKOWSKI):
+        for metric in (Manhattan(), Chebyshev(), Minkowski()):
             yield against_scikit_learn(metric.label, sample, Params(metric))

@@ -7,10 +7,21 @@ import numpy as np
 from scipy.spatial import cKDTree
 from sklearn.neighbors import NearestNeighbors
 
-from knnstudio.engine.params import Metric, Params, Weighting
+from knnstudio.engine.metrics.definitions import (
+    Chebyshev,
+    Euclidean,
+    Hamming,
+    Mahalanobis,
+    Manhattan,
+    Minkowski,
+)
+from knnstudio.engine.params import Params
 from knnstudio.engine.progress import drain
 from knnstudio.engine.sample import Sample
-from knnstudio.engine.validation.cross_validation import Score, cross_validate, knn_predictor
+from knnstudio.engine.validation.cross_validation import cross_validate
+from knnstudio.engine.validation.predictors import knn_predictor
+from knnstudio.engine.validation.scores import Score
+from knnstudio.engine.weights import InverseDistance
 from knnstudio.study.analyses.validation_setup import LEAST_SAMPLE
 from tests.benchmarks.curves import KS, folds_of
 from tests.benchmarks.timing import Case, best_of
@@ -22,12 +33,12 @@ VARIANTS = {
     "20 classes": {"classes": 20},
     "regression": {"classes": 0},
     "tied": {"tied": True},
-    "1 / distance": {"model": Params(weights=Weighting.DISTANCE)},
-    "Manhattan": {"model": Params(Metric.MANHATTAN)},
-    "Chebyshev": {"model": Params(Metric.CHEBYSHEV)},
-    "Minkowski": {"model": Params(Metric.MINKOWSKI)},
-    "Mahalanobis": {"model": Params(Metric.MAHALANOBIS)},
-    "Hamming": {"model": Params(Metric.HAMMING), "tied": True},
+    "1 / distance": {"model": Params(weights=InverseDistance())},
+    "Manhattan": {"model": Params(Manhattan())},
+    "Chebyshev": {"model": Params(Chebyshev())},
+    "Minkowski": {"model": Params(Minkowski())},
+    "Mahalanobis": {"model": Params(Mahalanobis())},
+    "Hamming": {"model": Params(Hamming()), "tied": True},
 }
 
 
@@ -40,23 +51,23 @@ def clusters(n, p, classes=2, tied=False):
 
 
 def bare_search(training, queries, model):
-    if model.metric is Metric.MAHALANOBIS:
+    if model.metric == Mahalanobis():
         whitening = np.linalg.cholesky(np.linalg.inv(np.cov(training.T) + 1e-6 * np.eye(training.shape[1])))
-        return bare_search(training @ whitening, queries @ whitening, replace(model, metric=Metric.EUCLIDEAN))
-    if training.shape[1] == 2 and model.metric is not Metric.HAMMING:
+        return bare_search(training @ whitening, queries @ whitening, replace(model, metric=Euclidean()))
+    if training.shape[1] == 2 and model.metric != Hamming():
         workers = -1 if len(queries) > 100 else 1
         return cKDTree(training, balanced_tree=False).query(queries, len(KS), p=model.power, workers=workers)
-    options = {"p": model.p} if model.metric is Metric.MINKOWSKI else {}
-    peer = NearestNeighbors(n_neighbors=len(KS), algorithm="brute", metric=model.metric.value, **options)
+    options = {"p": model.p} if model.metric == Minkowski() else {}
+    peer = NearestNeighbors(n_neighbors=len(KS), algorithm="brute", metric=model.metric.name, **options)
     return peer.fit(training).kneighbors(queries)
 
 
-def curve_case(n, p, name, model=Params(), **shape):  # noqa: B008
+def curve_case(n, p, name, model=Params(), **shape):
     sample = clusters(n, p, **shape)
     folds = folds_of(sample)
-    by_tree = p == 2 and model.metric is not Metric.HAMMING
+    by_tree = p == 2 and model.metric != Hamming()
     most = MOST_DIFFERENCES["products" if model.power == 2 else "differences"]
-    fewest = 1 if model.metric is Metric.MINKOWSKI else LEAST_SAMPLE  # the peer's pow() would take minutes
+    fewest = 1 if model.metric == Minkowski() else LEAST_SAMPLE  # the peer's pow() would take minutes
     scored = np.arange(n) % (1 if by_tree else int(np.ceil(min(n * n * (p + 10) / most, n / fewest)))) == 0
 
     def searches():

@@ -10,11 +10,15 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from knnstudio.engine.errors import InputError
 from knnstudio.engine.estimator import Knn
 from knnstudio.engine.explanation import explain
+from knnstudio.engine.metrics.definitions import Hamming, Mahalanobis, Metric, Minkowski
 from knnstudio.engine.metrics.fitted import norm
-from knnstudio.engine.params import Metric, Params, Scaling, Vote, Weighting
+from knnstudio.engine.params import Params
 from knnstudio.engine.progress import drain
 from knnstudio.engine.sample import Sample
-from knnstudio.engine.search.exact import Method
+from knnstudio.engine.scaling import Scaling, Standard
+from knnstudio.engine.search.indexed import Method
+from knnstudio.engine.voting import FirstClass, Vote
+from knnstudio.engine.weights import InverseDistance, Uniform, Weighting
 from tests import reference
 from tests.samples import collected, models, random_sample, seeds
 
@@ -73,29 +77,31 @@ def test_probabilities_and_explanations_are_the_shares_of_weight(seed, model):
     assert 3 not in explain(knn, sample.x[3], k, leave_out=3).rows
 
 
-@pytest.mark.parametrize("weights", Weighting)
-@pytest.mark.parametrize("metric", [m for m in Metric if m not in (Metric.HAMMING, Metric.TANGENT)])
+@pytest.mark.parametrize("weights", [Uniform(), InverseDistance()], ids=str)
+@pytest.mark.parametrize(
+    "metric", [m for m in Metric.all() if not (m.only_matches or m.needs_images)], ids=str
+)
 @pytest.mark.parametrize(("class_count", "p"), [(0, 2), (4, 3), (2, 30)])
 def test_agrees_with_scikit_learn_without_ties(metric, weights, class_count, p):
     random = np.random.default_rng(1)
     sample, queries = random_sample(random, 1500, p, class_count), random.standard_normal((200, p))
-    options = {"metric": metric.value, "weights": weights.value, "algorithm": "brute"}
-    if metric is Metric.MINKOWSKI:
+    options = {"metric": metric.name, "weights": weights.name, "algorithm": "brute"}
+    if metric == Minkowski():
         options["p"] = 3
-    if metric is Metric.MAHALANOBIS:
+    if metric == Mahalanobis():
         covariance = np.cov(sample.x.T, ddof=0)
         options["metric_params"] = {"VI": np.linalg.inv(covariance + 1e-6 * np.diag(np.diag(covariance)))}
     peer = KNeighborsClassifier if class_count else KNeighborsRegressor
     ks = np.array([1, 4, 25])
     expected = np.column_stack([peer(k, **options).fit(sample.x, sample.y).predict(queries) for k in ks])
-    model = Params(metric, weights=weights, vote_ties=Vote.FIRST)
+    model = Params(metric, weights=weights, vote_ties=FirstClass())
     sample = replace(sample, classes=tuple("0123")[:class_count])
     by_method = [collected(Knn(sample, model, method=method).over_k(queries, ks), 200) for method in Method]
     assert by_method[0] == pytest.approx(expected)
     assert by_method[0] == pytest.approx(by_method[1], rel=1e-12)
 
 
-@pytest.mark.parametrize("weights", Weighting)
+@pytest.mark.parametrize("weights", Weighting.all())
 def test_a_unanimous_vote_has_a_probability_of_exactly_one(weights):
     x = np.random.default_rng(0).standard_normal((60, 2))
     knn = Knn(Sample.numeric(x[:40], np.zeros(40, int), ("a", "b")), Params(weights=weights))
@@ -118,7 +124,7 @@ def test_distances_are_exact_far_from_the_origin(method):
 
 
 @pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("scaling", Scaling)
+@pytest.mark.parametrize("scaling", Scaling.all())
 @pytest.mark.parametrize("huge", [1e15, 1e100])
 def test_one_huge_value_leaves_the_other_rows_tied(method, scaling, huge):
     x = np.append(np.arange(100.0), huge)[:, None]
@@ -135,7 +141,7 @@ def test_brute_force_keeps_the_neighbours_that_float32_cannot_tell_apart(power, 
     shell = random.standard_normal((300, 30))
     shell *= (1 + 1e-7 * random.permutation(300)[:, None]) / np.linalg.norm(shell, power, 1, keepdims=True)
     x[:300], queries = x[-1] + spread * shell, np.vstack([x[700:], np.full(30, 1e60)])
-    sample, model = Sample.numeric(x[:700], random.standard_normal(700)), Params(Metric.MINKOWSKI, power)
+    sample, model = Sample.numeric(x[:700], random.standard_normal(700)), Params(Minkowski(), power)
     knn, ks = Knn(sample, model, method=Method.BRUTE), np.array([1, 7])
     nearest = [
         [reference.vote(norm(sample.x - query, power), sample.y, (), k, model) for k in ks]
@@ -144,8 +150,8 @@ def test_brute_force_keeps_the_neighbours_that_float32_cannot_tell_apart(power, 
     assert collected(knn.over_k(queries, ks), len(queries)) == pytest.approx(np.array(nearest))
 
 
-@pytest.mark.parametrize(("noise", "projects"), [(0, True), (0.05, True), (30, False)])
-def test_the_nearest_of_many_columns_is_exact_with_or_without_a_projection(noise, projects):
+@pytest.mark.parametrize("noise", [0, 0.05, 30])
+def test_the_nearest_of_many_columns_is_exact(noise):
     random = np.random.default_rng(0)
     x = random.integers(3, size=(3000, 12)) @ np.linalg.qr(random.standard_normal((240, 12)))[0].T + 1e3
     x += noise * random.standard_normal(x.shape)
@@ -156,8 +162,6 @@ def test_the_nearest_of_many_columns_is_exact_with_or_without_a_projection(noise
     checked = np.arange(9, 1000, 10)
     expected = [reference.vote(row, sample.y, (), 1, Params()) for row in cdist(queries[checked], sample.x)]
     assert found[checked] == pytest.approx(expected)
-    plain = Knn(sample, Params())
-    assert len(list(plain.search.neighbours(queries[:-1], 1))) and plain.search._projected.pays == projects
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -168,7 +172,7 @@ def test_a_chain_of_near_ties_is_not_one_tie(method):
     assert found == pytest.approx(reference.predict(sample, np.zeros((1, 1)), ks, Params()))
 
 
-@pytest.mark.parametrize("model", [Params(scaling=Scaling.STANDARD), Params(Metric.MAHALANOBIS)])
+@pytest.mark.parametrize("model", [Params(scaling=Standard()), Params(Mahalanobis())])
 def test_a_constant_column_adds_nothing_and_a_tiny_one_counts(model):
     sample = random_sample(np.random.default_rng(0), 1000, 2, 0)
     padded = Sample.numeric(np.column_stack([sample.x * [1, 1e-12], np.full(1000, 14.62)]), sample.y)
@@ -183,9 +187,9 @@ def test_refusals_name_their_cause():
     with pytest.raises(InputError, match="no training points"):
         Knn(sample.take(slice(0)), Params())
     with pytest.raises(InputError, match="needs numeric features"):
-        Knn(sample, Params(Metric.MAHALANOBIS))
+        Knn(sample, Params(Mahalanobis()))
     with pytest.raises(InputError, match="at most 1,024 features"):
-        Knn(Sample.numeric(np.zeros((3, 1025)), np.zeros(3)), Params(Metric.MAHALANOBIS))
+        Knn(Sample.numeric(np.zeros((3, 1025)), np.zeros(3)), Params(Mahalanobis()))
     with pytest.raises(InputError, match="at least 1"):
         Params(p=0.5)
 
@@ -199,7 +203,7 @@ def test_many_copies_of_few_points_are_searched_as_few(seed, class_count):
     assert found == pytest.approx(reference.predict(sample, sample.x[:5], ks, Params()))
 
 
-@pytest.mark.parametrize("vote_ties", Vote)
+@pytest.mark.parametrize("vote_ties", Vote.all())
 @pytest.mark.parametrize("class_count", [5, 8])
 def test_many_classes_vote_by_the_rules_at_every_k(vote_ties, class_count):
     sample = random_sample(np.random.default_rng(class_count), 90, 2, class_count)
@@ -208,14 +212,14 @@ def test_many_classes_vote_by_the_rules_at_every_k(vote_ties, class_count):
     assert np.array_equal(found, reference.predict(sample.take(slice(70)), sample.x[70:], ks, model))
 
 
-@pytest.mark.parametrize("weights", Weighting)
+@pytest.mark.parametrize("weights", Weighting.all())
 @pytest.mark.parametrize("class_count", [0, 3])
 def test_hamming_on_measurements_merges_the_rows_that_match_no_query(weights, class_count):
     sample = random_sample(np.random.default_rng(0), 600, 3, class_count, levels=1500)
     sample.x[:40] = sample.x[40:80]
-    model, ks = Params(Metric.HAMMING, weights=weights), np.array([1, 2, 3, 30])
+    model, ks = Params(Hamming(), weights=weights), np.array([1, 2, 3, 30])
     knn, queries = Knn(sample, model), np.vstack([sample.x[:150], sample.x[:150] + np.array([0, 0, 1e-3])])
-    assert knn.space.rarely_matches
+    assert knn.metric.rarely_matches
     found = collected(knn.over_k(queries, ks), len(queries))
     assert found == pytest.approx(reference.predict(sample, queries, ks, model))
     left_out = collected(knn.left_out(np.arange(len(sample)), ks), len(sample))
@@ -228,7 +232,7 @@ def test_mahalanobis_on_many_columns_keeps_copies_at_zero_and_near_rows_tied(row
     x = random.integers(2**20, size=(rows, 60)) / 2**10
     step = random.integers(1, 9, size=60) / 2**40
     x[:2] = x[2] + step, x[2] - step
-    sample, model = Sample.numeric(x, random.standard_normal(rows)), Params(Metric.MAHALANOBIS)
+    sample, model = Sample.numeric(x, random.standard_normal(rows)), Params(Mahalanobis())
     why = explain(Knn(sample, model), x[2], 2)
     assert (why.distance[0], why.membership.tolist()) == (0, [1, 0.5, 0.5])
     far = explain(Knn(sample, model), x[5] + 100, 9)

@@ -8,12 +8,16 @@ from scipy.spatial import cKDTree
 from knnstudio.engine.estimator import Knn
 from knnstudio.engine.explanation import explain
 from knnstudio.engine.maps import contours
-from knnstudio.engine.maps.plane import Grid, Plane, folded
+from knnstudio.engine.maps.plane import Grid, Plane
 from knnstudio.engine.maps.quadtree import prediction_map
+from knnstudio.engine.maps.slices import reduced
 from knnstudio.engine.maps.step_function import fitted_line
-from knnstudio.engine.params import Metric, Params, Scaling, Weighting
+from knnstudio.engine.metrics.definitions import Mahalanobis, Manhattan, Metric
+from knnstudio.engine.params import Params
 from knnstudio.engine.progress import drain
 from knnstudio.engine.sample import Sample
+from knnstudio.engine.scaling import Scaling, Standard
+from knnstudio.engine.weights import InverseDistance
 from tests import reference
 from tests.samples import models, random_sample, seeds
 
@@ -22,7 +26,7 @@ LINE = Plane.along((0,), np.zeros(1))
 
 
 def assert_map_is_direct(knn, k, plane, grid, confidence):
-    flat_knn, flat_plane = folded(knn, plane)
+    flat_knn, flat_plane = reduced(knn, plane)
     found = drain(prediction_map(flat_knn, k, flat_plane, grid, confidence=confidence))
     direct = drain(knn.predict(plane.rows_at(grid.centres()), k, probabilities=True))
     np.testing.assert_allclose(found.value.ravel(), direct.value, rtol=0, atol=1e-8)
@@ -111,14 +115,12 @@ def test_the_step_function_is_exact_between_its_jumps(seed):
 
 def test_a_weighted_line_passes_through_the_points():
     sample = random_sample(np.random.default_rng(0), 30, 1, 0)
-    knn = Knn(sample, Params(weights=Weighting.DISTANCE))
+    knn = Knn(sample, Params(weights=InverseDistance()))
     x, y = drain(fitted_line(knn, 5, LINE, Grid(-4, 4, 0, 1, 100, 100)))
     assert np.interp(sample.x[:, 0], x, y) == pytest.approx(sample.y)
 
 
-@pytest.mark.parametrize(
-    "model", [Params(), Params(Metric.MANHATTAN, scaling=Scaling.STANDARD), Params(Metric.MAHALANOBIS)]
-)
+@pytest.mark.parametrize("model", [Params(), Params(Manhattan(), scaling=Standard()), Params(Mahalanobis())])
 def test_voronoi_borders_are_equally_far_from_two_points(model):
     x = np.random.default_rng(2).standard_normal((30, 2)) @ [[1, 0.4], [0, 0.5]]
     knn, grid = Knn(Sample.numeric(x, x[:, 0]), model), Grid(-2, 2, -2, 2, 300, 300)
@@ -126,7 +128,7 @@ def test_voronoi_borders_are_equally_far_from_two_points(model):
     vertices = vertices[~np.isnan(vertices[:, 0])][::20]
     nearest = np.sort([reference.distances(x, knn.sample.categorical, v, model) for v in vertices], axis=1)
     assert len(vertices) > 200
-    assert (nearest[:, 1] - nearest[:, 0]).max() < 3 * knn.space.lengths(np.array([grid.cell]) * [1, -1])[0]
+    assert (nearest[:, 1] - nearest[:, 0]).max() < 3 * knn.metric.lengths(np.array([grid.cell]) * [1, -1])[0]
 
 
 @pytest.mark.parametrize(
@@ -143,22 +145,28 @@ def test_voronoi_cells_of_few_collinear_and_duplicate_points(points, walls):
     assert not walls or (vertices[:, 1].min() <= -2 and vertices[:, 1].max() >= 2)
 
 
-@pytest.mark.parametrize("metric", [m for m in Metric if m not in (Metric.HAMMING, Metric.TANGENT)])
-def test_the_neighbourhoods_outline_is_at_the_kth_distance(metric):
+@pytest.mark.parametrize("scaling", Scaling.all(), ids=str)
+@pytest.mark.parametrize(
+    "metric", [m for m in Metric.all() if not (m.only_matches or m.needs_images)], ids=str
+)
+def test_the_neighbourhoods_outline_is_at_the_kth_distance(metric, scaling):
     sample = random_sample(np.random.default_rng(0), 50, 2, 0)
-    model = Params(metric, scaling=Scaling.MINMAX)
+    model = Params(metric, scaling=scaling)
     knn, place = Knn(sample, model), np.array([0.2, -0.1])
     radius = explain(knn, place, 7).distance[-1]
-    outline = contours.neighbourhood(knn.space, FLAT, place, radius)
+    outline = contours.neighbourhood(knn.metric, FLAT, place, radius)
     assert radius == pytest.approx(
         np.sort(reference.distances(sample.x, sample.categorical, place, model))[6]
     )
-    assert knn.space.lengths(outline - place) == pytest.approx(radius)
+    closed = outline[np.abs(outline).max(axis=1) < 50]  # a wedge has no end
+    points = knn.metric.embed(np.vstack([place, closed]))
+    measured = knn.metric.reported(knn.metric.between(points[:1, None], points[None, 1:]))
+    assert measured.max() <= radius * (1 + 1e-9) and np.isclose(measured, radius, rtol=1e-4).sum() > 270
 
 
 def test_the_trees_splits_leave_no_crowded_cell():
     sample = random_sample(np.random.default_rng(0), 200, 2, 0)
-    knn = Knn(replace(sample, x=sample.x * [1, 500] + 7), Params(scaling=Scaling.STANDARD))
+    knn = Knn(replace(sample, x=sample.x * [1, 500] + 7), Params(scaling=Standard()))
     cuts = contours.tree_splits(knn, FLAT, Grid(0, 14, -3000, 3000, 9, 9)).reshape(-1, 3, 2)
     assert len(cuts) >= 200 // 16
     assert np.isclose(cuts[:, 0], cuts[:, 1]).sum(axis=1).tolist() == [1] * len(cuts)

@@ -7,25 +7,31 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.estimator import Knn, query_seconds
+from knnstudio.engine.estimator import Knn
 from knnstudio.engine.explanation import explain
-from knnstudio.engine.maps.plane import Grid, Plane, folded
+from knnstudio.engine.maps.plane import Grid, Plane
 from knnstudio.engine.maps.quadtree import prediction_map
-from knnstudio.engine.params import Metric, Params, Scaling, Vote, Weighting
+from knnstudio.engine.maps.slices import reduced
+from knnstudio.engine.metrics.definitions import Tangent
+from knnstudio.engine.params import Params
 from knnstudio.engine.progress import drain
 from knnstudio.engine.sample import Sample
+from knnstudio.engine.scaling import Scaling
 from knnstudio.engine.search import tangent
-from knnstudio.engine.search.exact import Method
+from knnstudio.engine.search.indexed import Method
+from knnstudio.engine.search.selection import query_seconds
+from knnstudio.engine.voting import Vote
+from knnstudio.engine.weights import InverseDistance, Weighting
 from tests import reference
 from tests.samples import collected, random_sample, seeds
 
-TANGENT = Params(Metric.TANGENT)
+TANGENT = Params(Tangent())
 models = st.builds(
     Params,
-    st.just(Metric.TANGENT),
-    scaling=st.sampled_from(Scaling),
-    weights=st.sampled_from(Weighting),
-    vote_ties=st.sampled_from(Vote),
+    st.just(Tangent()),
+    scaling=st.sampled_from(Scaling.all()),
+    weights=st.sampled_from(Weighting.all()),
+    vote_ties=st.sampled_from(Vote.all()),
 )
 
 
@@ -134,7 +140,7 @@ def test_another_shape_is_not_forgiven():
 
 def test_a_copy_is_at_distance_zero_and_no_feature_has_a_share():
     sample = random_sample(np.random.default_rng(0), 300, 64, 2)
-    why = explain(Knn(sample, replace(TANGENT, weights=Weighting.DISTANCE)), sample.x[7].copy(), 4)
+    why = explain(Knn(sample, replace(TANGENT, weights=InverseDistance())), sample.x[7].copy(), 4)
     assert (why.rows[0], why.distance[0], why.weight[0], why.feature_shares) == (7, 0, 1, None)
 
 
@@ -150,7 +156,7 @@ def test_no_shortcut_of_the_maps_is_taken():
     sample = random_sample(np.random.default_rng(0), 12, 9, 3)
     knn, plane, grid = Knn(sample, TANGENT), Plane.along((0, 4), sample.x[0]), Grid(-9, 9, -9, 9, 24, 24)
     with pytest.raises(InputError, match="no map"):
-        folded(knn, plane)
+        reduced(knn, plane)
     direct = drain(knn.predict(plane.rows_at(grid.centres()), 3)).value
     assert drain(prediction_map(knn, 3, plane, grid)).value.ravel().tolist() == direct.tolist()
 

@@ -11,20 +11,16 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 
-from knnstudio.engine.params import Params, Scaling, Vote
+from knnstudio.engine.params import Params
 from knnstudio.engine.progress import drain
+from knnstudio.engine.scaling import MinMax, Standard
 from knnstudio.engine.validation.baselines import Linear
-from knnstudio.engine.validation.cross_validation import (
-    CONSTANT,
-    LINEAR,
-    Estimate,
-    Score,
-    chosen_ks,
-    cross_validate,
-    knn_predictor,
-)
+from knnstudio.engine.validation.cross_validation import chosen_ks, cross_validate
 from knnstudio.engine.validation.fold_keys import FoldKeys
+from knnstudio.engine.validation.predictors import CONSTANT, LINEAR, knn_predictor
+from knnstudio.engine.validation.scores import Estimate, Score
 from knnstudio.engine.validation.splits import Folds, Scheme, Splitter, Splitting
+from knnstudio.engine.voting import FirstClass
 from tests.samples import random_sample
 
 MSE = "neg_mean_squared_error"
@@ -39,9 +35,7 @@ def fold_errors(estimator, sample, fold_of, scoring=MSE):
     return -scores if scoring == MSE else 1 - scores
 
 
-@pytest.mark.parametrize(
-    ("scaling", "scaler"), [(Scaling.STANDARD, StandardScaler), (Scaling.MINMAX, MinMaxScaler)]
-)
+@pytest.mark.parametrize(("scaling", "scaler"), [(Standard(), StandardScaler), (MinMax(), MinMaxScaler)])
 @pytest.mark.parametrize(
     ("class_count", "score", "scoring"),
     [(0, Score.ERROR, MSE), (3, Score.ERROR, "accuracy"), (3, Score.BALANCED, "balanced_accuracy")],
@@ -50,7 +44,7 @@ def test_scaling_and_imputing_in_each_fold_equal_a_pipeline(scaling, scaler, cla
     sample = random_sample(np.random.default_rng(3), 143, 6, class_count, missing=0.08)
     sample = replace(sample, x=np.exp(sample.x) * 10.0 ** np.arange(6), classes=tuple("012")[:class_count])
     folds, ks = folds_of(sample, folds=5, repeats=2), np.array([1, 4, 11])
-    model = Params(scaling=scaling, vote_ties=Vote.FIRST)
+    model = Params(scaling=scaling, vote_ties=FirstClass())
     ours = drain(cross_validate(knn_predictor(model, ks), sample, folds, score))
     for column, k in enumerate(ks):
         knn = (KNeighborsClassifier if class_count else KNeighborsRegressor)(k)

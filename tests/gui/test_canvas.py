@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolButton
 
-from knnstudio.engine.params import Metric
+from knnstudio.engine.metrics.definitions import Euclidean, Mahalanobis, Manhattan
 from knnstudio.gui.views.canvas.tools import Tool
 from knnstudio.study.canvas.projection import RowRef
 from knnstudio.study.study import Overlay
@@ -159,7 +159,7 @@ def test_keys_zoom_about_the_probe_and_pan_and_the_view_follows_it(app):
     assert_views_are_fresh(app)
 
 
-@pytest.mark.parametrize("metric", [Metric.EUCLIDEAN, Metric.MANHATTAN, Metric.MAHALANOBIS])
+@pytest.mark.parametrize("metric", [Euclidean(), Manhattan(), Mahalanobis()])
 def test_hovering_shows_the_k_neighbours_and_their_vote(app, metric):
     app.pick("Distance", metric.label)
     app.hover((0.4, 0.3))

@@ -9,8 +9,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from knnstudio.data.dataset import Rows
-from knnstudio.engine.params import Metric, Weighting
+from knnstudio.engine.metrics.definitions import Tangent
 from knnstudio.engine.progress import drain
+from knnstudio.engine.weights import InverseDistance
 from knnstudio.gui.appearance import Mode
 from knnstudio.gui.exporting.everything import export_all
 from knnstudio.study.canvas.projection import RowRef
@@ -136,7 +137,7 @@ def test_it_follows_the_main_k_and_weights(app, page):
     contest = page.contest
     app.enter("k", "9")
     assert page.contest is contest and page.gallery.mistakes.k == page.reading.k == 9
-    app.pick("Weights", Weighting.DISTANCE.label)
+    app.pick("Weights", InverseDistance().label)
     assert page.contest is not contest
     for lineup in page.reading.lineups:
         assert lineup.weight[:9] == pytest.approx(1 / lineup.distance[:9] / (1 / lineup.distance[:9]).sum())
@@ -177,7 +178,7 @@ def test_too_large_a_k_is_explained_in_place(app, page):
 
 def test_under_the_tangent_distance_the_canvas_says_why_it_has_no_map(app, page):
     app.open("explore")
-    app.pick("Distance", Metric.TANGENT.label)
+    app.pick("Distance", Tangent().label)
     app.document.look(pinned=page.contest.ref(0))
     app.settle()
     assert "no map" in app.canvas.picture.problem
@@ -186,7 +187,7 @@ def test_under_the_tangent_distance_the_canvas_says_why_it_has_no_map(app, page)
 
 def test_everything_is_exported_with_the_drawing(app, page, tmp_path):
     app.document.set("dataset", app.study.dataset.without(np.arange(300, 1797)), "Fewer rows")
-    app.document.set("model.metric", Metric.TANGENT, "Change distance")
+    app.document.set("model.metric", Tangent(), "Change distance")
     draw(app, page, DRAWN_DIGITS["0"])
     problems = []
     app.window.workflows.start("Exporting", export_all(app.context, tmp_path, ("png", "csv"), [], problems))

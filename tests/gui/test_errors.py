@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 
 from knnstudio.cli import main
 from knnstudio.data.generators import GENERATORS
-from knnstudio.engine.params import Metric
+from knnstudio.engine.metrics.definitions import Manhattan
 from tests.gui.driver import LEFT, NO_KEYS, wait_until
 from tests.gui.fresh import assert_views_are_fresh
 from tests.tables import patients, written
@@ -69,7 +69,7 @@ def test_a_k_beyond_the_curves_still_gets_its_numbers(app):
     app.enter("k", "400")
     assert app.errors.curves.ks[-1] == 100
     assert all(reading.text() != "–" for reading in app.errors.readings.values())
-    app.document.set("model.metric", Metric.MANHATTAN, "")
+    app.document.set("model.metric", Manhattan(), "")
     app.window.status.cancel.setEnabled(True)
     app.window.status.cancel.trigger()
     wait_until(lambda: not app.explore.busy)

@@ -94,7 +94,7 @@ def test_a_tables_export_waits_too(app, tmp_path):
     app.document.set("k", 40, "")
     app.window.workflows.start("", jobs.export_table(page, "measures", tmp_path / "measures.csv"))
     app.settle()
-    assert pd.read_csv(tmp_path / "measures.csv").Params[0] == "kNN, k = 40"
+    assert pd.read_csv(tmp_path / "measures.csv").Model[0] == "kNN, k = 40"
 
 
 def test_vector_files_hold_real_markers_and_text(app, tmp_path):

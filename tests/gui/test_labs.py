@@ -9,9 +9,11 @@ from PySide6.QtTest import QTest
 
 from knnstudio.data.examples import load_example
 from knnstudio.data.generators import GENERATORS, blank, generate
-from knnstudio.engine.params import Metric, Params, Weighting
+from knnstudio.engine.metrics.definitions import Chebyshev, Hamming, Mahalanobis, Minkowski
+from knnstudio.engine.params import Params
 from knnstudio.engine.progress import drain
 from knnstudio.engine.validation.splits import Scheme
+from knnstudio.engine.weights import InverseDistance
 from knnstudio.gui.appearance import Mode
 from knnstudio.gui.exporting.jobs import export_page
 from knnstudio.labs import cost, simulation
@@ -95,10 +97,8 @@ def test_every_view_draws_its_partial_results_and_exports_under_names_of_its_own
 
 @pytest.mark.parametrize("generator", ["blobs", "scales", "step", "hills"])
 def test_the_labs_follow_each_kind_of_generator_and_model(app, generator):
-    metric = {"blobs": Metric.CHEBYSHEV, "scales": Metric.MAHALANOBIS, "step": Metric.HAMMING}.get(generator)
-    study = replace(
-        generated(generator, 30), model=Params(metric or Metric.MINKOWSKI, weights=Weighting.DISTANCE)
-    )
+    metric = {"blobs": Chebyshev(), "scales": Mahalanobis(), "step": Hamming()}.get(generator)
+    study = replace(generated(generator, 30), model=Params(metric or Minkowski(), weights=InverseDistance()))
     app.context.appearance.set_mode(Mode.DARK)
     for page in every_view(app, study, ["bias", "freedom", "growth", "folds", "curse"]):
         assert_pictures(page)

@@ -9,7 +9,8 @@ from PySide6.QtGui import QFontMetricsF
 from PySide6.QtWidgets import QLabel, QWidget
 
 from knnstudio.data.dataset import Column, Dataset
-from knnstudio.engine.params import Scaling, Weighting
+from knnstudio.engine.scaling import Unscaled
+from knnstudio.engine.weights import InverseDistance, Uniform, Weighting
 from knnstudio.gui.plotting import items
 from knnstudio.gui.plotting.axis import error_scale
 from knnstudio.gui.plotting.sketch import Sketch
@@ -37,7 +38,7 @@ def shrink(app):
     app.settle()
 
 
-@pytest.mark.parametrize("weights", Weighting)
+@pytest.mark.parametrize("weights", Weighting.all())
 def test_n_over_k_is_the_degrees_of_freedom_only_under_equal_weights(app, weights):
     study = app.study.with_setting("model.weights", weights).with_setting("labs.descent.n", 20)
     app.show(replace(study, by_freedom=True))
@@ -45,7 +46,7 @@ def test_n_over_k_is_the_degrees_of_freedom_only_under_equal_weights(app, weight
     bar = " ".join(each.toolTip() for each in app.window.k_bar.findChildren(QWidget))
     texts = [sketch.title, sketch.x.title, app.errors.axis.toolTip(), bar]
     texts.append(app.open("descent").named("knn").sketch.x.title)
-    assert ["degrees of freedom" in text for text in texts] == [weights is Weighting.UNIFORM] * 5
+    assert ["degrees of freedom" in text for text in texts] == [weights == Uniform()] * 5
 
 
 def test_a_drawing_of_three_points_has_a_cv_curve(app):
@@ -58,7 +59,7 @@ def test_a_drawing_of_three_points_has_a_cv_curve(app):
 
 
 def test_long_names_leave_the_vote_and_the_distances_in_sight(app, long_names):
-    app.show(study_of(long_names, OUTCOME).with_setting("model.scaling", Scaling.NONE))
+    app.show(study_of(long_names, OUTCOME).with_setting("model.scaling", Unscaled()))
     shrink(app)
     plot, inspector = app.canvas.plot, app.window.inspector
     [(*_, text, font, _, _)] = [content for kind, content in plot.sketch.marks if kind is items.Tag]
@@ -79,8 +80,8 @@ def test_a_long_target_leaves_both_ends_of_the_colour_ramp(app, long_names):
 
 
 def test_the_smallest_window_has_room_for_the_error_plot_and_every_notice(app, long_names):
-    study = study_of(long_names, OUTCOME).with_setting("model.scaling", Scaling.NONE)
-    app.show(study.with_setting("model.weights", Weighting.DISTANCE))
+    study = study_of(long_names, OUTCOME).with_setting("model.scaling", Unscaled())
+    app.show(study.with_setting("model.weights", InverseDistance()))
     shrink(app)
     errors = app.errors
     assert app.window.height() <= 600 and len(errors.notices.shown) == 3

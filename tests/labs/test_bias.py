@@ -5,13 +5,16 @@ import pytest
 
 from knnstudio.data.generators import GENERATORS
 from knnstudio.engine.estimator import Knn
-from knnstudio.engine.params import Metric, Params, Scaling, Weighting
+from knnstudio.engine.metrics.definitions import Manhattan, Metric, Tangent
+from knnstudio.engine.params import Params
 from knnstudio.engine.progress import drain
+from knnstudio.engine.scaling import Standard
+from knnstudio.engine.weights import InverseDistance, Weighting
 from knnstudio.labs import simulation
 from knnstudio.labs.bias import Experiment, spread, tradeoff
 from tests.labs.common import ERRORS, mean_and_error, plain_test_errors, recipe_of
 
-BY_DISTANCE = Params(weights=Weighting.DISTANCE)
+BY_DISTANCE = Params(weights=InverseDistance())
 
 
 def experiment(generator, model=None, sets=100, fixed_x=False, seed=0, **recipe):
@@ -24,7 +27,7 @@ def experiment(generator, model=None, sets=100, fixed_x=False, seed=0, **recipe)
         ("sine", Params(), 1),
         ("chirp", Params(), 30),
         ("hills", BY_DISTANCE, 10),
-        ("mixture", Params(Metric.MANHATTAN), 5),
+        ("mixture", Params(Manhattan()), 5),
         ("blobs", Params(), 40),
     ],
 )
@@ -60,10 +63,10 @@ def test_at_k_equal_n_the_bias_is_the_whole_signal():
     assert found.variance == pytest.approx(sd**2, rel=ERRORS * np.sqrt(2 / 200))
 
 
-@pytest.mark.parametrize("metric", [metric for metric in Metric if metric is not Metric.TANGENT])
-@pytest.mark.parametrize("weights", Weighting)
+@pytest.mark.parametrize("metric", [metric for metric in Metric.all() if metric != Tangent()])
+@pytest.mark.parametrize("weights", Weighting.all())
 def test_the_fits_are_the_engines(metric, weights):
-    setup = experiment("blobs", Params(metric, scaling=Scaling.STANDARD, weights=weights), 3, n=30)
+    setup = experiment("blobs", Params(metric, scaling=Standard(), weights=weights), 3, n=30)
     found, winners = drain(spread(setup, 4)), []
     for (sample, _), fits in zip(setup.training_sets(), found.fits, strict=True):
         expected = drain(Knn(sample, setup.model).predict(found.grid.centres(), 4, probabilities=True))

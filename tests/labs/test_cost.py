@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
-from knnstudio.engine.metrics.fitted import FittedMetric
+from knnstudio.engine.metrics.fitted import Norm
 from knnstudio.engine.params import Params
 from knnstudio.engine.progress import drain
-from knnstudio.engine.search.exact import Method, Search
+from knnstudio.engine.search.exhaustive import Search
+from knnstudio.engine.search.indexed import IndexedSearch, Method
 from knnstudio.engine.search.kdtree import LEAF_SIZE
 from knnstudio.labs import cost
 
@@ -49,5 +50,5 @@ def test_sizes_below_k_are_left_out(monkeypatch):
 
 def test_on_a_line_the_tree_visits_the_neighbours_and_the_rest_of_two_leaves():
     points, queries = np.random.default_rng(0).standard_normal((2, 2000, 1))
-    search = Search(FittedMetric.learn(points, np.zeros(1, bool), Params()), points, None, Method.TREE)
+    search = IndexedSearch(Norm.euclidean(points), points, None, Method.TREE)
     assert 100 < 2000 * cost.visited_share(search, queries[:20], 100) < 100 + 2 * LEAF_SIZE

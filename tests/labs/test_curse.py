@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.params import Metric, Params
+from knnstudio.engine.metrics.definitions import Chebyshev, Euclidean, Manhattan, Minkowski
+from knnstudio.engine.params import Params
 from knnstudio.engine.progress import drain
 from knnstudio.labs import curse
 from knnstudio.labs.curse import Sweep, edge_formula
@@ -27,7 +28,7 @@ def test_the_edges_are_the_textbooks(edges, share, p, edge):
     assert edges.holding(share)[edges.ps == p][0] == pytest.approx(edge, rel=ERRORS * error)
 
 
-@pytest.mark.parametrize("metric", [Metric.EUCLIDEAN, Metric.MANHATTAN, Metric.MINKOWSKI])
+@pytest.mark.parametrize("metric", [Euclidean(), Manhattan(), Minkowski()])
 def test_distances_concentrate_as_the_root_of_p(metric):
     runs = [drain(curse.concentration(Sweep(200, 2, seed), Params(metric))) for seed in range(12)]
     (sd, error), found = mean_and_error([run.sd[-1] for run in runs]), runs[0]
@@ -37,7 +38,7 @@ def test_distances_concentrate_as_the_root_of_p(metric):
 
 
 def test_the_largest_difference_has_no_such_formula():
-    assert drain(curse.concentration(Sweep(10, 2, 0), Params(Metric.CHEBYSHEV))).sd_formula is None
+    assert drain(curse.concentration(Sweep(10, 2, 0), Params(Chebyshev()))).sd_formula is None
 
 
 def test_each_irrelevant_feature_costs_least_squares_what_theory_says():

@@ -9,9 +9,12 @@ from knnstudio.data.tables.reading import read_table
 from knnstudio.data.tables.roles import Roles, guess_target, to_dataset
 from knnstudio.engine.errors import InputError
 from knnstudio.engine.estimator import Knn
-from knnstudio.engine.params import Metric, Params, Vote, Weighting
+from knnstudio.engine.metrics.definitions import Manhattan, Tangent
+from knnstudio.engine.params import Params
 from knnstudio.engine.progress import drain
 from knnstudio.engine.validation.splits import Scheme
+from knnstudio.engine.voting import FirstClass, NearestMember
+from knnstudio.engine.weights import Weighting
 from knnstudio.labs.digits import Handwriting
 from knnstudio.study.analyses import validation_setup
 from knnstudio.study.analyses.comparison import comparison_key, contenders
@@ -57,7 +60,9 @@ def misread(study):
     ]
 
 
-@pytest.mark.parametrize(("ties", "errors"), [(Vote.FIRST, [113, 111, 111]), (Vote.NEAREST, [113, 110, 112])])
+@pytest.mark.parametrize(
+    ("ties", "errors"), [(FirstClass(), [113, 111, 111]), (NearestMember(), [113, 110, 112])]
+)
 def test_usps_with_the_euclidean_distance(usps, ties, errors):
     study = usps.with_setting("splitting.scheme", Scheme.NONE).with_setting("model.vote_ties", ties)
     assert drain(error_curves(ValidationSetup.of(study), (1, 3, 5))).knn.test * 2007 == pytest.approx(errors)
@@ -78,9 +83,9 @@ def test_drawn_digits_are_read_by_the_bundled_digits(digits):
     assert all(len(wrong) <= 1 for wrong in misread(digits))
 
 
-@pytest.mark.parametrize("weights", Weighting)
+@pytest.mark.parametrize("weights", Weighting.all())
 def test_the_contest_and_each_reading_follow_the_rules(few, weights):
-    study = replace(few, k=4, model=Params(Metric.MANHATTAN, weights=weights))
+    study = replace(few, k=4, model=Params(Manhattan(), weights=weights))
     found, parts = contest_of(study), split_rows(DataSplit.of(study))
     assert found.ks.tolist() == list(range(1, len(parts.training) + 1))
     readings = [drain(read_row(found.rivals, 4, found.ref(image))) for image in range(len(parts.test))]
@@ -136,15 +141,13 @@ def test_the_tangent_distance_is_offered_and_compared_for_images_only(digits):
     training = split_rows(DataSplit.of(digits)).training
     for images in (True, False):
         study = replace(digits, images=images)
-        metrics = [model.metric for model in contenders(comparison_key(study).model, training)]
-        assert study.allows(Metric.TANGENT) == (Metric.TANGENT in metrics) == images
+        metrics = [model.metric for model in contenders(Params(), training, comparison_key(study)[1])]
+        assert study.allows(Tangent()) == (Tangent() in metrics) == images
 
 
 @pytest.mark.parametrize("scheme", [Scheme.FOLDS, Scheme.SUBSAMPLE, Scheme.LEAVE_ONE_OUT])
 def test_cross_validation_under_the_tangent_distance_equals_a_loop(few, scheme):
-    study = replace(
-        few, model=Params(Metric.TANGENT), splitting=replace(few.splitting, scheme=scheme, draws=3)
-    )
+    study = replace(few, model=Params(Tangent()), splitting=replace(few.splitting, scheme=scheme, draws=3))
     split, ks = DataSplit.of(study), (1, 4, 20)
     training, folds = split_rows(split).training, split.folds()
     dealt = [np.arange(len(training))] if folds.of_row is None else folds.of_row

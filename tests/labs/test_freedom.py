@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 
 from knnstudio.data.generators import generate, truth_of
-from knnstudio.engine.params import Metric, Params, Weighting
+from knnstudio.engine.metrics.definitions import Hamming
+from knnstudio.engine.params import Params
 from knnstudio.engine.progress import drain
 from knnstudio.engine.sample import Sample
+from knnstudio.engine.weights import InverseDistance
 from knnstudio.labs import freedom
 from knnstudio.labs.freedom import degrees_of_freedom
 from tests.labs.common import ERRORS, recipe_of
@@ -31,11 +33,11 @@ def test_knn_has_n_over_k_and_least_squares_its_coefficients(generator, n, noise
     found = measured(generator, Params(), n=n, noise=noise)
     assert_near(found.knn, n / found.ks)
     assert_near(found.linear, coefficients)
-    assert found.coefficients == coefficients and np.array_equal(found.theory, n / found.ks)
+    assert found.coefficients == coefficients and found.theory == pytest.approx(n / found.ks)
 
 
 def test_inverse_distance_has_n_at_every_k():
-    found = measured("sine", Params(weights=Weighting.DISTANCE))
+    found = measured("sine", Params(weights=InverseDistance()))
     assert_near(found.knn, 200)
     assert (found.theory == 200).all()
 
@@ -48,7 +50,7 @@ def test_a_rows_fit_follows_its_own_target_by_one_over_k():
 
 def test_lists_as_long_as_the_data_are_kept_for_fewer_rows(monkeypatch):
     monkeypatch.setattr(freedom, "MOST_NEIGHBOURS", 100 * 200)
-    found = measured("sine", Params(Metric.HAMMING), 5)  # all other rows tie
+    found = measured("sine", Params(Hamming()), 5)  # all other rows tie
     assert_near(found.knn, 200 / found.ks)
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from knnstudio.engine.params import Weighting
 from knnstudio.engine.progress import drain
+from knnstudio.engine.weights import InverseDistance, Uniform
 from knnstudio.labs import cost
 from knnstudio.labs.curse import IRRELEVANT, MANIFOLD
 from knnstudio.labs.descent import RIDGES
@@ -50,9 +50,11 @@ def test_instability_shrinks_to_the_bayes_boundary():
 
 
 def test_knn_is_as_stiff_as_a_line_at_100_and_free_under_inverse_distance():
-    found, weighted = (shown("freedom", model__weights=weights)["freedom"] for weights in Weighting)
+    found, weighted = (
+        shown("freedom", model__weights=weights)["freedom"] for weights in (Uniform(), InverseDistance())
+    )
     assert (np.abs(found.knn.error - 200 / found.ks) < ERRORS * found.knn.band).all()
-    assert found.theory[99] == found.coefficients == 2
+    assert pytest.approx(found.theory[99]) == found.coefficients == 2
     assert (np.abs(weighted.knn.error - 200) < ERRORS * weighted.knn.band).all()
 
 

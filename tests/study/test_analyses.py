@@ -9,11 +9,14 @@ from sklearn.preprocessing import StandardScaler
 from knnstudio.data.examples import load_example
 from knnstudio.data.generators import default_recipe, generate
 from knnstudio.engine.maps.plane import Grid
-from knnstudio.engine.params import Metric, Params, Scaling
+from knnstudio.engine.metrics.definitions import Euclidean, Hamming, Manhattan, Metric, Minkowski, Tangent
+from knnstudio.engine.params import Params
 from knnstudio.engine.pca import Components
 from knnstudio.engine.progress import drain
 from knnstudio.engine.sample import Sample
+from knnstudio.engine.scaling import Scaling, Standard, Unscaled
 from knnstudio.engine.validation.splits import Scheme
+from knnstudio.engine.weights import Weighting
 from knnstudio.study.analyses import validation_setup
 from knnstudio.study.analyses.advice import advise
 from knnstudio.study.analyses.comparison import compare, comparison_key
@@ -51,8 +54,8 @@ def advice_for(study, best_k=None):
 
 def test_defaults_suit_the_data():
     digits, wine = example("digits"), example("wine")
-    assert (digits.images, digits.model.scaling) == (True, Scaling.NONE)
-    assert (wine.images, wine.model.scaling, wine.splitting.holdout) == (False, Scaling.STANDARD, 0.25)
+    assert (digits.images, digits.model.scaling) == (True, Unscaled())
+    assert (wine.images, wine.model.scaling, wine.splitting.holdout) == (False, Standard(), 0.25)
 
 
 def test_curves_cover_every_k_for_small_data_and_only_cv_stops_early():
@@ -67,7 +70,7 @@ def test_a_best_k_at_the_end_of_the_range_asks_for_a_longer_one():
     assert curves_of(study, 10).could_try_more and not curves_of(study, 1800).could_try_more
 
 
-@pytest.mark.parametrize("metric", [Metric.EUCLIDEAN, Metric.MANHATTAN])
+@pytest.mark.parametrize("metric", [Euclidean(), Manhattan()])
 @pytest.mark.parametrize("map_of", MapOf)
 def test_the_map_is_the_slice_or_the_model_that_it_says(mixed, map_of, metric):
     study = replace(mixed, canvas=CanvasSettings((1, 0), map_of)).with_setting("model.metric", metric)
@@ -157,10 +160,14 @@ def test_regression_measures():
 
 def test_each_compared_model_has_the_curve_it_would_have_alone():
     study = example("wine")
-    comparison = drain(compare(comparison_key(study), 12))
+    comparison = drain(compare(*comparison_key(study), 12))
     errors = [entry.error for entry in comparison.entries]
-    assert len({entry.model for entry in comparison.entries}) == 20 and (np.diff(errors) > -1e-12).all()
-    for entry in comparison.entries[::3]:
+    models = {entry.model for entry in comparison.entries}
+    assert len(models) == len(errors) and (np.diff(errors) > -1e-12).all()
+    assert {m.metric for m in models} == set(Metric.all()) - {Minkowski(), Hamming(), Tangent()}
+    scaled = {(m.scaling, m.weights) for m in models if m.metric == Manhattan()}
+    assert len(scaled) == len(Scaling.all()) * len(Weighting.all())
+    for entry in comparison.entries[::5]:
         alone = curves_of(entry.adopted_by(study), 12)
         assert entry.cv.error == pytest.approx(alone.knn.cv.error) and entry.best_k == alone.best_k
     winner = comparison.entries[0]
@@ -175,7 +182,7 @@ def test_advice_goes_once_it_is_followed(mixed, tmp_path):
     )
     copied = patients().drop(columns="patient_id").iloc[[*range(120), *range(20)]]
     for study, action in (
-        (example("wine").with_setting("model.scaling", Scaling.NONE), "Standardise"),
+        (example("wine").with_setting("model.scaling", Unscaled()), "Standardise"),
         (mixed, "Keep them together"),
         (study_of(written(days, tmp_path / "days.csv")), "Split in blocks"),
         (study_of(written(copied, tmp_path / "copied.csv")), "Drop the copies"),

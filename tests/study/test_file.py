@@ -18,6 +18,7 @@ from knnstudio.data.generators import GENERATORS, default_recipe, generate
 from knnstudio.engine.errors import InputError
 from knnstudio.engine.progress import drain
 from knnstudio.engine.validation.splits import Scheme, Splitter, Splitting
+from knnstudio.engine.voting import NearestMember
 from knnstudio.study.analyses.curves import error_curves
 from knnstudio.study.analyses.validation_setup import ValidationSetup
 from knnstudio.study.canvas.picture import canvas_picture
@@ -41,12 +42,12 @@ def assert_same(left, right):
     for field in fields(left.dataset):
         mine, theirs = getattr(left.dataset, field.name), getattr(right.dataset, field.name)
         if field.name in ("fold_keys", "test") and mine is not None:
-            mine, theirs = ({k: v for k, v in vars(each).items() if k != "dealt"} for each in (mine, theirs))
+            mine, theirs = ({k: v for k, v in vars(each).items() if k != "saved"} for each in (mine, theirs))
         if field.name not in ("lineage", "family"):
             np.testing.assert_equal(mine, theirs, field.name)
 
 
-def reopened(study, path, view_state=ViewState()):  # noqa: B008
+def reopened(study, path, view_state=ViewState()):
     drain(save_study(path, study, view_state))
     return drain(load_study(path))
 
@@ -124,7 +125,9 @@ def test_a_version_1_file_without_a_rule_for_vote_ties_keeps_the_nearest_member(
         members["study.json"] = json.dumps(description)
 
     study, _ = drain(load_study(rewritten(Path(shutil.copy(VERSION_1, tmp_path)), without_the_rule)))
-    assert {model.vote_ties for model in (study.model, study.picked, study.pins[0].model)} == {"nearest"}
+    assert {model.vote_ties for model in (study.model, study.picked, study.pins[0].model)} == {
+        NearestMember()
+    }
 
 
 def test_the_saved_split_is_used_even_if_shuffling_changes(saved, monkeypatch):
@@ -215,7 +218,7 @@ def test_a_full_disk_or_a_read_only_folder_leaves_the_old_file(saved, monkeypatc
 def test_a_kill_during_a_save_leaves_the_old_file(saved):
     script = (
         "import os, sys, pathlib, knnstudio.study.files.writing as w; from tests.awkward import AWKWARD;"
-        "steps = w.save_study(pathlib.Path(sys.argv[1]), AWKWARD['one class'], w.Outlook());"
+        "steps = w.save_study(pathlib.Path(sys.argv[1]), AWKWARD['one class'], w.ViewState());"
         "next(steps); os._exit(9)"
     )
     before = saved.read_bytes()

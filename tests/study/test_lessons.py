@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from knnstudio.engine.maps.plane import Grid
-from knnstudio.engine.params import Scaling
 from knnstudio.engine.progress import drain
+from knnstudio.engine.scaling import Standard
 from knnstudio.study.analyses.curves import error_curves
 from knnstudio.study.analyses.validation_setup import ValidationSetup
 from knnstudio.study.canvas.overlays import voronoi_lines
@@ -72,7 +72,7 @@ def test_the_distances_reach_different_neighbours_in_their_own_shapes():
 
 def test_scaling_turns_a_coin_into_nearly_the_bayes_rule():
     study, curves = lesson("scaling")
-    scaled = drain(error_curves(ValidationSetup.of(study.with_setting("model.scaling", Scaling.STANDARD))))
+    scaled = drain(error_curves(ValidationSetup.of(study.with_setting("model.scaling", Standard()))))
     stripes = drain(
         canvas_picture(CanvasSpec.of(study), study.k, Grid(2e4, 8e4, 1.5, 2, 200, 20), False)
     ).map.value

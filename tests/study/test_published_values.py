@@ -9,9 +9,11 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from knnstudio.data.dataset import Column, Dataset, Rows
 from knnstudio.data.truths import Mixture
-from knnstudio.engine.params import Metric, Params, Vote
+from knnstudio.engine.metrics.definitions import Chebyshev, Euclidean, Manhattan
+from knnstudio.engine.params import Params
 from knnstudio.engine.progress import drain
 from knnstudio.engine.validation.splits import Scheme, Splitting
+from knnstudio.engine.voting import NearestMember
 from knnstudio.study.analyses.curves import error_curves
 from knnstudio.study.analyses.validation_setup import ValidationSetup
 from knnstudio.study.study import Study
@@ -24,8 +26,8 @@ def dataset(frame, target, classification=True):
     return Dataset.of("", columns, features.to_numpy(float), target, y, tuple(map(str, classes)))
 
 
-def curves(data, ks, metric=Metric.EUCLIDEAN, scheme=Scheme.LEAVE_ONE_OUT):
-    model = Params(metric, vote_ties=Vote.NEAREST)  # as the values were computed
+def curves(data, ks, metric=Euclidean(), scheme=Scheme.LEAVE_ONE_OUT):
+    model = Params(metric, vote_ties=NearestMember())  # as the values were computed
     study = replace(Study.of(data), model=model, splitting=Splitting(scheme), score_all=True)
     return drain(error_curves(ValidationSetup.of(study), ks))
 
@@ -67,7 +69,7 @@ def test_mixture_bayes_error(public_data):
 
 @pytest.mark.parametrize(
     ("metric", "errors"),
-    [(Metric.EUCLIDEAN, [6, 6, 5, 4]), (Metric.MANHATTAN, [7, 7, 7, 5]), (Metric.CHEBYSHEV, [5, 5, 4, 2])],
+    [(Euclidean(), [6, 6, 5, 4]), (Manhattan(), [7, 7, 7, 5]), (Chebyshev(), [5, 5, 4, 2])],
 )
 def test_iris(public_data, metric, errors):
     found = curves(dataset(pd.read_csv(public_data / "iris.csv"), "species"), (1, 2, 5, 15), metric)

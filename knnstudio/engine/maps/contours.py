@@ -9,10 +9,12 @@ from knnstudio.engine.arrays import Array
 from knnstudio.engine.estimator import Knn
 from knnstudio.engine.maps.plane import Grid, Plane
 from knnstudio.engine.maps.quadtree import prediction_map
-from knnstudio.engine.metrics.fitted import FittedMetric
-from knnstudio.engine.params import Weighting
+from knnstudio.engine.metrics.fitted import FittedMetric, Norm
 from knnstudio.engine.progress import Steps
 from knnstudio.engine.sample import Sample
+from knnstudio.engine.scaling import Warp
+from knnstudio.engine.search.indexed import IndexedSearch
+from knnstudio.engine.weights import Uniform
 
 NO_LINES = np.empty((0, 2))
 SPLIT_LEVELS = 10
@@ -78,11 +80,11 @@ def borders(labels: Array, grid: Grid) -> Array:
 
 def voronoi(knn: Knn, plane: Plane, grid: Grid) -> Steps[Array]:
     """The borders of the nearest-point cells, under any distance: a 1-NN map of the points' identities."""
-    points = np.unique(knn.search.points, axis=0)
+    points = np.unique(knn.duplicates.distinct(knn.metric.training), axis=0)
     # Where points tie over an area, the mean of such far-flung numbers is no other point's number.
     identities = np.random.default_rng(0).choice(1 << 30, len(points), replace=False).astype(float)
     sites = Sample(points, identities, knn.sample.categorical)
-    nearest = Knn(sites, replace(knn.model, weights=Weighting.UNIFORM), replace(knn.space, training=points))
+    nearest = Knn(sites, replace(knn.params, weights=Uniform()), replace(knn.metric, training=points))
     cells = yield from prediction_map(nearest, 1, plane, grid)
     return borders(cells.value, grid)
 
@@ -105,23 +107,38 @@ def decision_boundary(scores: Array, grid: Grid) -> Array:
     return np.concatenate(lines)
 
 
-def neighbourhood(space: FittedMetric, plane: Plane, place: Array, radius: float) -> Array:
+def neighbourhood(metric: FittedMetric, plane: Plane, place: Array, radius: float) -> Array:
     """The places at distance `radius` from `place`; for a line, its two ends."""
     axes = plane.axes[plane.axes.any(axis=1)]
-    per_unit = space.lengths(axes.copy())
-    if space.nominal[axes.any(axis=0)].any() or not per_unit.all():
-        return NO_LINES
-    if len(axes) == 1:
-        return place + np.array([[-1, 0], [1, 0]]) * radius / per_unit[0]
     angles = np.linspace(0, 2 * np.pi, 361)  # these include a diamond's and a square's corners
-    directions = np.column_stack([np.cos(angles), np.sin(angles)]) / per_unit
-    return place + directions * (radius / space.lengths(directions @ axes))[:, None]
+    rays = np.column_stack([np.cos(angles), np.sin(angles)]) if len(axes) == 2 else np.array([[-1.0], [1.0]])
+    if isinstance(metric, Norm) and metric.embedding is None and not metric.half_squared:
+        per_unit = metric.lengths(axes.copy())
+        if metric.nominal[axes.any(axis=0)].any() or not per_unit.all():
+            return NO_LINES
+        rays = rays / per_unit * (radius / metric.lengths(rays / per_unit @ axes))[:, None]
+        return place + np.pad(rays, ((0, 0), (0, 2 - len(axes))))
+    if plane.levels:
+        return NO_LINES
+    rays = np.pad(rays * (np.abs(axes) @ np.ptp(metric.training, axis=0)), ((0, 0), (0, 2 - len(axes))))
+    origin = metric.embed(plane.rows_at(place[None]))
+    # Bisect along each ray, on a log scale, up to a hundred times the data's span.
+    inside, outside = np.full((len(rays), 1), 1e-9), np.full((len(rays), 1), 100.0)
+    for _ in range(24):
+        middle = np.sqrt(inside * outside)
+        points = metric.embed(plane.rows_at(place + rays * middle))
+        within = metric.reported(metric.between(origin[:, None], points[None]))[0, :, None] <= radius
+        inside, outside = np.where(within, middle, inside), np.where(within, outside, middle)
+    return place + rays * inside
 
 
 def tree_splits(knn: Knn, plane: Plane, grid: Grid) -> Array:
     """The upper levels of the search's own kd-tree, for a plane that shows all the features."""
+    assert isinstance(knn.search, IndexedSearch)
+    metric = knn.search.metric
     corners = np.array([(x, y) for x in (grid.left, grid.right) for y in (grid.bottom, grid.top)])
-    placed = knn.space.coordinates(plane.rows_at(corners))
+    corner_points = metric.embed(plane.rows_at(corners))
+    placed = metric.coordinates(corner_points)
     dimensions = placed.shape[1]
     segments: list[Array] = []
 
@@ -142,9 +159,11 @@ def tree_splits(knn: Knn, plane: Plane, grid: Grid) -> Array:
     visit(knn.search.tree.root, np.array([placed.min(axis=0), placed.max(axis=0)]), 0)
     if not segments:
         return NO_LINES
-    steps = knn.space.differences(plane.axes[:dimensions].copy())
-    flat = ~steps.any(axis=1)
-    cuts = corners[0, :dimensions] + (np.array(segments) - placed[0]) @ np.linalg.pinv(steps)
+    steps = metric.differences(np.eye(dimensions))
+    ends = corner_points[0] + (np.concatenate(segments) - placed[0]) @ np.linalg.pinv(steps)
+    ends = metric.embedding.inverse()(ends) if isinstance(metric.embedding, Warp) else ends
+    cuts = (ends @ plane.axes[:dimensions].T).reshape(-1, 2, dimensions)
+    flat = ~(plane.axes[:dimensions] @ steps).any(axis=1)
     cuts = np.pad(cuts, ((0, 0), (0, 0), (0, 2 - dimensions)))
     # Along an axis that the distance ignores, a split runs right across the view.
     ignored = np.append(flat, [True] * (2 - dimensions)).astype(bool)

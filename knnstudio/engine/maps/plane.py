@@ -5,10 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from knnstudio.engine.arrays import Array
-from knnstudio.engine.errors import InputError
-from knnstudio.engine.estimator import Knn
-from knnstudio.engine.metrics.fitted import FittedMetric, norm
-from knnstudio.engine.params import Metric
 
 
 @dataclass(frozen=True)
@@ -44,8 +40,9 @@ class Grid:
 
 @dataclass(frozen=True, eq=False)
 class Plane:
-    """The place (a, b) stands for the row origin + a·axes[0] + b·axes[1]. origin: (p,), axes: (2, p).
+    """A plane among the features: the place (a, b) stands for the row origin + a·axes[0] + b·axes[1].
 
+    origin: (p,). axes: (2, p).
     levels: (column, number of levels) for each categorical axis, where a place means the nearest level.
     """
 
@@ -68,38 +65,3 @@ class Plane:
         for column, count in self.levels:
             rows[:, column] = np.clip(np.round(rows[:, column]), 0, count - 1)
         return rows
-
-
-def folded(knn: Knn, plane: Plane) -> tuple[Knn, Plane]:
-    """The same predictions on the plane, from at most three columns where that is possible.
-
-    What lies off the plane is equally far from all of it, so it folds into one residual coordinate.
-    """
-    if knn.model.metric is Metric.TANGENT:
-        raise InputError(
-            "There is no map under the tangent distance: every pixel would need a slow search of its own. "
-            "Click a point for its neighbours, or see them as pictures under Labs, Digits."
-        )
-    space, moving = knn.space, (plane.axes[0] != 0) | (plane.axes[1] != 0)
-    if len(moving) <= 2 and not space.nominal[~moving].any():
-        return knn, plane
-    if space.whitening is None and moving.sum() <= 2:
-        offsets = np.where(moving, 0.0, space.training - plane.origin)
-        x = np.column_stack([space.training[:, moving], space.lengths(offsets)])
-        small = FittedMetric(
-            x, space.power, np.append(space.nominal[moving], False), np.append(space.scale[moving], 1)
-        )
-        levels = tuple((int(moving[:column].sum()), count) for column, count in plane.levels)
-        flat = Plane(
-            np.append(plane.origin[moving], 0), np.pad(plane.axes[:, moving], ((0, 0), (0, 1))), levels
-        )
-    elif space.power == 2:
-        offsets = space.differences(space.training - plane.origin)
-        basis, sheared = np.linalg.qr(space.differences(plane.axes.copy()).T)
-        within = offsets @ basis
-        x = np.column_stack([within, norm(offsets - within @ basis.T, 2)])
-        small = FittedMetric(x, 2.0, np.zeros(3, bool), np.ones(3))
-        flat = Plane(np.zeros(3), np.pad(sheared.T, ((0, 0), (0, 1))))
-    else:
-        return knn, plane
-    return Knn(replace(knn.sample, x=x, categorical=small.nominal), knn.model, small), flat

@@ -1,4 +1,4 @@
-"""How many rows of other classes can lie near a place, in a few look-ups however many there are."""
+"""A summed-area table of rows, which counts those in a rectangle with four look-ups."""
 
 import numpy as np
 
@@ -9,6 +9,8 @@ CELLS, LONGEST_SIDE = 200_000, 300
 
 
 class SummedAreaTable:
+    """For each class, the running counts of all the other classes' rows over a grid of cells."""
+
     def __init__(self, points: Array, labels: Array, counts: Array | None, class_count: int) -> None:
         """`points` (n, 2 or more), of which only two coordinates count; that can only bring them nearer."""
         self._side = side = min(LONGEST_SIDE, int((CELLS / class_count) ** 0.5))

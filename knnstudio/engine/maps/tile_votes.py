@@ -1,4 +1,4 @@
-"""Predict all the pixels of a tile from the points nearest its centre.
+"""Predicting all the pixels of a tile from the points nearest its centre.
 
 This is a shortcut for clear cases only. A pixel is marked doubtful, and left to the ordinary
 prediction, where rounding or an unlisted point could matter.
@@ -11,36 +11,33 @@ import numpy as np
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.estimator import Knn
 from knnstudio.engine.maps.tile_bounds import Candidates
-from knnstudio.engine.metrics.fitted import norm
-from knnstudio.engine.params import TIE, Vote, Weighting
+from knnstudio.engine.metrics.fitted import Norm, norm
+from knnstudio.engine.neighbours import TIE, tie_share
+from knnstudio.engine.tally import nearest_members
+from knnstudio.engine.voting import FittedVote
 
 # Higher powers would underflow.
 MAX_POWER = 12
 
 
 class TileVoter:
-    """For tiles of `size` × `size` pixels. `pixel_steps` (2, p) lead one pixel right and one up."""
+    """Applies a model's rules to whole tiles at once. With `confidence`, it gives the winner's probability.
 
-    def __init__(self, knn: Knn, k: int, size: int, pixel_steps: Array, confidence: bool) -> None:
-        self.size = size
-        self._knn, self._k, self._confidence = knn, k, confidence
-        self._power = knn.space.power
-        self._steps = knn.space.differences(pixel_steps.copy())
-        up, right = np.divmod(np.arange(size * size), size)
-        self._shifts = np.stack([right, up], axis=1) - (size - 1) / 2
-        self._offsets = self._shifts @ self._steps
-        self._offset_lengths = norm(self._offsets, self._power)
-        self.radius = float(self._offset_lengths.max())
-        self._weighted = knn.model.weights is Weighting.DISTANCE
-        # Pixels are ranked by distance to this power, which spares the root.
-        self._exponent = 1.0 if self._power == math.inf else self._power
+    Pixels rank their candidates by a measure: the distance raised to the norm's power, which spares the root.
+    """
+
+    def __init__(self, knn: Knn, metric: Norm, k: int, confidence: bool) -> None:
+        self._knn, self._metric, self._k, self._confidence = knn, metric, k, confidence
+        self._weighting = knn.params.weights
+        self._exponent = 1.0 if metric.power == math.inf else metric.power
 
     def vote(self, candidates: Candidates) -> tuple[Array, Array | None, Array]:
         """The value, the confidence and the doubt of each pixel, each (tiles, pixels)."""
+        vote, weighted = self._knn.vote, not self._weighting.is_uniform
         # Lengths are measured in units that put every candidate within 1 of every pixel.
-        unit = (candidates.distance[:, -1] + self.radius + 1e-300)[:, None]
+        unit = (candidates.distance[:, -1] + candidates.radius + 1e-300)[:, None]
         counted = candidates.count is not None and bool((candidates.count > 1).any())
-        precise = counted or self._weighted or 2 < self._power < math.inf
+        precise = counted or weighted or 2 < self._metric.power < math.inf or (vote and not vote.is_plurality)
         measure = self._measure(candidates, unit, np.float64 if precise else np.float32)
         rounding = 16 * np.finfo(measure.dtype).eps + 2 * self._exponent * candidates.blur[:, None] / unit
         error = (rounding + 4 * self._exponent * TIE).astype(measure.dtype)
@@ -48,16 +45,14 @@ class TileVoter:
             weights, last, doubtful = self._share_places(candidates, measure, rounding, error)
         else:
             weights, last, doubtful = self._fill_places(measure, error)
-        clear = (candidates.horizon[:, None] - self._offset_lengths) / unit
+        if weighted:
+            last = self._weigh(weights, measure, unit, last, doubtful)
+        clear = (candidates.horizon[:, None] - candidates.offset_lengths) / unit
         doubtful |= ~(last + 2 * error < np.maximum(clear, 0) ** self._exponent)
-        if self._weighted:
-            # So near a point, its weight would magnify the rounding.
-            doubtful |= measure.min(axis=2) < (1e-5 if self._power == 2 else 1e-4**self._exponent)
-            weights /= np.maximum(measure, 1e-200) ** (1 / self._exponent)
-        if self._knn.sample.classes:
-            return self._classify(candidates.target, weights, measure, rounding, error, doubtful)
+        if vote:
+            return self._classify(vote, candidates.target, weights, measure, rounding, error, doubtful)
         sums = weights @ np.stack([candidates.target, np.ones_like(candidates.target)], axis=2)
-        return sums[:, :, 0] / sums[:, :, 1], None, doubtful
+        return sums[:, :, 0] / np.maximum(sums[:, :, 1], 1e-300), None, doubtful
 
     def _fill_places(self, measure: Array, error: Array) -> tuple[Array, Array, Array]:
         """Each candidate's membership, the k-th measure, and whether the next comes too close to it."""
@@ -82,70 +77,83 @@ class TileVoter:
         truncation = 2.0 ** (bits - 51) * last
         tied, doubtful = _tied_with(last, measure, rounding + truncation, error + truncation)
         nearer, counts = (measure < last[:, :, None]) & ~tied, candidates.count[:, :, None].astype(float)
-        share = (self._k - nearer @ counts) / np.maximum(tied @ counts, 1)
+        share = tie_share(self._k, nearer @ counts, np.maximum(tied @ counts, 1))
         return (nearer + share * tied) * counts.swapaxes(1, 2), last, doubtful
+
+    def _weigh(self, members: Array, measure: Array, unit: Array, last: Array, doubtful: Array) -> Array:
+        """Weigh the `members` and add to the `doubtful`, in place. Return the last measure needed."""
+        least = measure.min(axis=2)
+        # So near a point, or so near the bandwidth, a weight would magnify the rounding.
+        doubtful |= least < (1e-5 if self._metric.power == 2 else 1e-4**self._exponent)
+        distance = self._metric.reported(
+            np.maximum(measure, 1e-200) ** (1 / self._exponent) * unit[:, :, None]
+        )
+        if self._weighting.depends_on_k:
+            last = np.where(members, np.inf, measure).min(axis=2)
+            doubtful |= least > last * (1 - 1e-4 * self._exponent)
+            bandwidth = np.maximum(np.where(members, np.inf, distance).min(axis=2, keepdims=True), 1e-300)
+            distance = np.minimum(distance, bandwidth) / bandwidth
+        members *= self._weighting.weigh(distance)
+        return last
 
     def _measure(self, candidates: Candidates, unit: Array, precision: type) -> Array:
         """(tiles, pixels, width): (distance / unit) ** exponent."""
         raw = self._knn.search.gather(candidates.point)
         raw -= candidates.centre[:, None, :]
-        relative = self._knn.space.differences(raw)
-        if self._power == 2:
-            # |point − pixel|² expands into four products, however many features there are.
-            pixel_terms = np.column_stack(
-                [self._shifts, (self._offset_lengths / (self.radius or 1)) ** 2, np.ones(len(self._shifts))]
-            )
-            point_terms: Array = np.empty((len(unit), 4, relative.shape[1]), precision)
-            for axis in range(2):
-                point_terms[:, axis] = (
-                    np.einsum("twp,p->tw", relative, self._steps[axis]) / unit * (-2 / unit)
-                )
-            point_terms[:, 2] = (self.radius / unit) ** 2
-            point_terms[:, 3] = (norm(relative, 2) / unit) ** 2
-            return pixel_terms.astype(precision) @ point_terms
-        combine = np.maximum if self._power == math.inf else np.add
-        measure: Array = np.zeros((len(unit), self.size, self.size, relative.shape[1]), precision)
-        for feature, offsets in enumerate(self._offsets.T):
+        relative, offsets = self._metric.differences(raw) / unit[:, :, None], candidates.offsets
+        if self._metric.power == 2:
+            # |point − pixel|² expands into one matrix product.
+            reach = np.where(reach := candidates.offset_lengths.max(axis=1, keepdims=True), reach, 1.0)
+            pixel_terms: Array = np.ones((*offsets.shape[:2], offsets.shape[2] + 2), precision)
+            pixel_terms[:, :, :-2] = offsets / reach[:, :, None]
+            pixel_terms[:, :, -2] = (candidates.offset_lengths / reach) ** 2
+            point_terms: Array = np.empty((len(unit), offsets.shape[2] + 2, relative.shape[1]), precision)
+            size = candidates.radius[:, None] / unit
+            point_terms[:, :-2] = relative.swapaxes(1, 2) * (-2 * size[:, :, None])
+            point_terms[:, -2], point_terms[:, -1] = size**2, norm(relative, 2) ** 2
+            return pixel_terms @ point_terms
+        combine, side = np.maximum if self._metric.power == math.inf else np.add, math.isqrt(offsets.shape[1])
+        measure: Array = np.zeros((len(unit), side, side, relative.shape[1]), precision)
+        for feature in range(offsets.shape[2]):
+            along = offsets[:, :, feature].reshape(-1, side, side, 1)
             # A feature that changes along one axis of the tile only is worked out once per line.
-            right, up = self._steps[:, feature] != 0
-            offsets = offsets.reshape(self.size, self.size, 1)[: None if up else 1, : None if right else 1]
-            term = np.abs(relative[:, None, None, :, feature] - offsets) / unit[:, :, None, None]
+            along = along[:, :1] if (along == along[:, :1]).all() else along
+            along = along[:, :, :1] if (along == along[:, :, :1]).all() else along
+            term = np.abs(relative[:, None, None, :, feature] - along / unit[:, :, None, None])
             combine(measure, (term**self._exponent).astype(precision), out=measure)
-        return measure.reshape(len(unit), self.size**2, -1)
+        return measure.reshape(len(unit), side**2, -1)
 
     def _classify(
-        self, labels: Array, weights: Array, measure: Array, rounding: Array, error: Array, doubtful: Array
+        self,
+        vote: FittedVote,
+        labels: Array,
+        weights: Array,
+        measure: Array,
+        rounding: Array,
+        error: Array,
+        doubtful: Array,
     ) -> tuple[Array, Array | None, Array]:
-        precedence = self._knn.sample.precedence
-        present = np.flatnonzero(np.bincount(labels.ravel()))
-        present = present[np.argsort(precedence[present])]
+        present = np.flatnonzero(np.bincount(labels.ravel())).astype(labels.dtype)
         members = labels[:, None, :] == present[:, None]
         totals = (members.astype(weights.dtype) @ weights.swapaxes(1, 2)).swapaxes(0, 1)
-        most = totals.max(axis=0)
-        leading = totals >= most * (1 - 1e-12)
-        value = np.empty(most.shape, labels.dtype)
-        for label, leads in zip(present[::-1], leading[::-1], strict=True):
-            value[leads] = label
-        leaders = leading.sum(axis=0, dtype=np.uint8 if len(present) < 256 else int)
+        leading = vote.leading(totals, present)
+        value = vote.winners(leading, present)
         if weights.dtype == np.float64:  # float32 holds only whole votes
-            close = (totals >= most * (1 - 1e-6)).sum(axis=0, dtype=leaders.dtype)
-            doubtful |= close > (1 if self._weighted else leaders)
-        even = (leaders > 1) & ~doubtful
-        if self._knn.model.vote_ties is Vote.NEAREST and even.any():
-            tile, pixel = np.nonzero(even)
-            slots = np.zeros(len(precedence), np.intp)
-            slots[present] = np.arange(len(present))
-            slot = slots.take(labels)[tile]
-            eligible = leading[:, tile, pixel].T.take(slot + len(present) * np.arange(len(tile))[:, None])
-            contest = np.where(eligible, measure[tile, pixel], np.inf)
-            nearest, unsure = _tied_with(contest.min(axis=1), contest, rounding[tile, 0], error[tile, 0])
-            value[tile, pixel] = present.take(np.where(nearest, slot, len(present) - 1).min(axis=1))
-            doubtful[tile, pixel] = unsure
-        return value, most / totals.sum(axis=0, dtype=float) if self._confidence else None, doubtful
+            close = vote.leading(totals, present, 1e-6).sum(axis=0, dtype=np.uint16)
+            doubtful |= close > (leading.sum(axis=0, dtype=np.uint16) if self._weighting.is_uniform else 1)
+        if vote.uses_nearest and (even := (leading.sum(axis=0, dtype=np.uint16) > 1) & ~doubtful).any():
+            tile, slots = np.nonzero(even)[0], np.searchsorted(present, labels)
+            nearest = nearest_members(slots[tile], np.maximum(measure[even], 0), len(present))
+            value[even] = vote.winners(leading[:, even], present, nearest)
+            contest = np.where(leading[:, even], nearest, np.inf).T
+            doubtful[even] = _tied_with(contest.min(axis=1), contest, rounding[tile, 0], error[tile, 0])[1]
+        if not self._confidence:
+            return value, None, doubtful
+        return value, totals.max(axis=0) / np.maximum(totals.sum(axis=0, dtype=float), 1e-300), doubtful
 
 
 def _tied_with(one: Array, measure: Array, rounding: Array, error: Array) -> tuple[Array, Array]:
     """Which of `measure` (..., width) tie with `one` (...) of them, and where rounding leaves that open."""
     gap = np.abs(measure - one[..., None])
-    tied, sure = gap <= 2 * error[..., None], TIE / 2 * one - 2 * rounding
+    tied, sure = gap <= 2 * error[..., None], TIE / 4 * one - 2 * rounding
     return tied, (gap.max(axis=-1, where=tied, initial=0) > sure) & (tied.sum(axis=-1) > 1)

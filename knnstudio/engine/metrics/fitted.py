@@ -1,47 +1,18 @@
-"""Distances, with the medians, scales and covariance that they learn from training rows."""
+"""Metrics as learnt from training rows: with their medians, scales and correlations."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg.lapack import dtrtri
 
 from knnstudio.engine.arrays import Array
-from knnstudio.engine.errors import InputError
-from knnstudio.engine.metrics.tangent import require_square
-from knnstudio.engine.params import Metric, Params, Scaling
+from knnstudio.engine.imputing import filled
+from knnstudio.engine.parallel import locked_cached_property
 
 MAHALANOBIS_RIDGE = 1e-6
-# Its cost grows with the cube of the features.
-MOST_WHITENED = 1024
 FEW_QUERIES = 256
-
-
-def medians(x: Array) -> Array:
-    """Each column's median without its missing values, or 0 where it has no other."""
-    known = (column[~np.isnan(column)] for column in x.T)
-    return np.array([np.median(column) if len(column) else 0.0 for column in known])
-
-
-def filled(x: Array, training: Array) -> Array:
-    """`x` with the training medians in place of missing values."""
-    if not np.isnan(x.sum()):
-        return x
-    gaps = np.flatnonzero(np.isnan(x).any(axis=0))
-    x = x.copy()
-    x[:, gaps] = np.where(np.isnan(x[:, gaps]), medians(training[:, gaps]), x[:, gaps])
-    return x
-
-
-def inverse_spread(x: Array, scaling: Scaling) -> Array:
-    """What each column is multiplied by; 0 for a constant one."""
-    if scaling is Scaling.NONE:
-        return np.ones(x.shape[1])
-    # Measured from one row, a constant column is exactly 0, whatever its mean would round to.
-    offsets = np.subtract(x, x[0], order="F")
-    spread = offsets.std(axis=0) if scaling is Scaling.STANDARD else np.ptp(offsets, axis=0)
-    return np.divide(1.0, spread, out=np.zeros_like(spread), where=spread > 0)
 
 
 def norm(differences: Array, power: float) -> Array:
@@ -60,61 +31,90 @@ def norm(differences: Array, power: float) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class FittedMetric:
-    """The distance between two rows is the `power`-norm of their `differences`.
+    """A metric that has seen its training rows (n, p), whose missing values are filled.
 
-    training: (n, p) the rows that it learnt from, gaps filled.
-    nominal: (p,) the columns that only match or don't.
-    scale: (p,) 1 for nominal columns.
-    whitening: (p, p) applied after scaling, for Mahalanobis.
+    Distances are measured between points: the rows themselves, or what an `embedding` makes of them.
     """
 
     training: Array
+    _: KW_ONLY
+    embedding: Callable[[Array], Array] | None = None
+
+    @locked_cached_property
+    def points(self) -> Array:
+        return self.embed(self.training)
+
+    def embed(self, rows: Array) -> Array:
+        return self.embedding(rows) if self.embedding else rows
+
+    def prepare(self, queries: Array) -> Array:
+        """The points of rows that may have missing values."""
+        # Filling a column with its median leaves its median as it was.
+        return self.embed(filled(queries, self.training))
+
+    def between(self, queries: Array, points: Array) -> Array:
+        """The distances from points (m, 1, p) to points (m, width, p), which it may overwrite."""
+        raise NotImplementedError
+
+    def reported(self, measured: Array) -> Array:
+        """The distances that users see. They are in the same order as those that `between` measures."""
+        return measured
+
+    @cached_property
+    def centre(self) -> Array:
+        """A rough median of the points: unlike the mean, it stays among them when one value is huge."""
+        some = np.sort(self.points[:: max(1, len(self.points) // 31)], axis=0)
+        return some[len(some) // 2]
+
+
+@dataclass(frozen=True, eq=False)
+class Pairwise(FittedMetric):
+    """A distance of which nothing more is known, so that no shortcut applies."""
+
+    function: Callable[[Array, Array], Array]
+
+    def between(self, queries: Array, points: Array) -> Array:
+        return self.function(queries, points)
+
+
+@dataclass(frozen=True, eq=False)
+class Norm(FittedMetric):
+    """The `power`-norm of two points' `differences`. It obeys the triangle inequality, and suits a tree.
+
+    nominal: (p,) the columns that only match or don't.
+    scale: (p,) what multiplies each column's difference; 1 for nominal columns.
+    whitening: (p, p) a linear map that follows the scaling.
+    resolution: shorter lengths are the embedding's rounding, and count as 0.
+    half_squared: half the square of the length is reported.
+    """
+
     power: float
     nominal: Array
     scale: Array
     whitening: Array | None = None
+    resolution: float = 0.0
+    half_squared: bool = False
 
     @classmethod
-    def learn(cls, x: Array, categorical: Array, model: Params) -> "FittedMetric":
-        if model.metric.needs_numbers and categorical.any():
-            raise InputError(
-                f"The {model.metric.label} distance needs numeric features. "
-                "Switch off the categorical ones, or choose another distance."
-            )
-        x = filled(x, x)
-        if model.metric is Metric.TANGENT:  # the plain space of pixels, from which its search starts
-            require_square(x.shape[1])
-            return cls(x, 2.0, categorical, np.ones(len(categorical)))
-        if model.metric is Metric.HAMMING:
-            return cls(x, 1.0, np.ones_like(categorical), np.ones(len(categorical)))
-        if model.metric is Metric.MAHALANOBIS:
-            if x.shape[1] > MOST_WHITENED:
-                raise InputError(
-                    f"The Mahalanobis distance takes at most {MOST_WHITENED:,} features, not {x.shape[1]:,}."
-                )
-            scale = inverse_spread(x, Scaling.STANDARD)
-            return cls(x, 2.0, categorical, scale, _whitening((x - x.mean(axis=0)) * scale))
-        return cls(x, model.power, categorical, np.where(categorical, 1.0, inverse_spread(x, model.scaling)))
+    def euclidean(cls, points: Array) -> "Norm":
+        return cls(points, 2.0, np.zeros(points.shape[1], bool), np.ones(points.shape[1]))
 
     def prepare(self, queries: Array) -> Array:
-        """Fill the gaps, and make unseen nominal values equal so that they are searched once."""
-        # Filling a column with its median leaves its median as it was.
-        queries = filled(queries, self.training)
+        """Unseen nominal values are also made equal, so that they are searched once."""
+        queries = super().prepare(queries)
         if self.nominal.any() and len(queries) > FEW_QUERIES:
             queries = queries.copy()
             for column in np.flatnonzero(self.nominal):
-                seen = self.training[:, column]
-                unseen = ~np.isin(queries[:, column], seen)
-                queries[unseen, column] = _unlike(seen)
+                seen = self.points[:, column]
+                queries[~np.isin(queries[:, column], seen), column] = _unlike(seen)
         return queries
 
-    def as_seen_by(self, queries: Array) -> "FittedMetric":
-        """The same distances from `queries`, with all values that they lack made equal. For nominal data."""
-        x = np.full_like(self.training, _unlike(queries))
-        for column, asked in enumerate(queries.T):
-            values = self.training[:, column]
-            np.copyto(x[:, column], values, where=np.isin(values, asked))
-        return replace(self, training=x)
+    def between(self, queries: Array, points: Array) -> Array:
+        points -= queries
+        return self.lengths(points)
+
+    def reported(self, measured: Array) -> Array:
+        return measured**2 / 2 if self.half_squared else measured
 
     def differences(self, raw: Array) -> Array:
         """Scale raw differences (..., p), in place. Subtracting first keeps ties beside huge values."""
@@ -126,13 +126,14 @@ class FittedMetric:
 
     def lengths(self, raw: Array) -> Array:
         """The distances that raw differences (..., p) amount to. Overwrites them."""
-        if self.counts_mismatches:
+        if self._counts_mismatches:
             return np.count_nonzero(raw, axis=-1).astype(float)
-        return norm(self.differences(raw), self.power)
+        lengths = norm(self.differences(raw), self.power)
+        return lengths * (lengths > self.resolution) if self.resolution else lengths
 
-    def coordinates(self, x: Array) -> Array:
-        """The numeric columns, placed so that plain distances are this space's, up to `rounding`."""
-        placed = x - self.centre
+    def coordinates(self, points: Array) -> Array:
+        """The numeric columns, placed so that the plain norm is this one, up to `rounding`."""
+        placed = points - self.centre
         if self._rescales:
             placed *= self.scale
         if self.whitening is not None:
@@ -142,42 +143,33 @@ class FittedMetric:
     def rounding(self, queries: Array) -> Array:
         """A bound on the absolute error of a distance that is measured between `coordinates`."""
         gain = 1.0 if self.whitening is None else len(self.scale) / math.sqrt(MAHALANOBIS_RIDGE)
-        return (1e-14 * gain) * (np.abs(queries - self.centre) @ self.scale)
-
-    @cached_property
-    def counts_mismatches(self) -> bool:
-        return self.power == 1 and bool(self.nominal.all())
+        return (1e-14 * gain) * (np.abs(queries - self.centre) @ self.scale) + self.resolution
 
     @cached_property
     def rarely_matches(self) -> bool:
-        """Whether this is the Hamming distance on many measurements, which seldom repeat."""
-        if not self.counts_mismatches or len(self.training) < 2 * FEW_QUERIES:
+        """Whether it counts mismatches among many measurements, which seldom repeat."""
+        if not self._counts_mismatches or len(self.training) < 2 * FEW_QUERIES:
             return False
         some = np.sort(self.training[:: len(self.training) // FEW_QUERIES], axis=0)
         return bool(np.mean(some[1:] == some[:-1]) < 0.25)
+
+    def as_seen_by(self, queries: Array) -> "Norm":
+        """The same mismatches with `queries`, with all the values that they lack made equal."""
+        x = np.full_like(self.training, _unlike(queries))
+        for column, asked in enumerate(queries.T):
+            values = self.training[:, column]
+            np.copyto(x[:, column], values, where=np.isin(values, asked))
+        return replace(self, training=x)
+
+    @cached_property
+    def _counts_mismatches(self) -> bool:
+        return self.power == 1 and bool(self.nominal.all())
 
     @cached_property
     def _rescales(self) -> bool:
         return bool((self.scale != 1).any())
 
-    @cached_property
-    def centre(self) -> Array:
-        """A rough median: unlike the mean, it stays among the rows when one value is huge."""
-        some = np.sort(self.training[:: max(1, len(self.training) // 31)], axis=0)
-        return some[len(some) // 2]
-
 
 def _unlike(values: Array) -> float:
     """A number that equals none of these."""
     return float(-1 - 2 * np.abs(values).max())
-
-
-def _whitening(standardised: Array) -> Array:
-    """A root of (correlation + ridge)⁻¹."""
-    correlation = standardised.T @ standardised / len(standardised)
-    correlation[np.diag_indices_from(correlation)] += MAHALANOBIS_RIDGE
-    if len(correlation) > 2:
-        return dtrtri(np.linalg.cholesky(correlation).T)[0]
-    # The symmetric root costs more, but keeps each coordinate with its feature where the kd-tree is drawn.
-    variances, directions = np.linalg.eigh(correlation)
-    return directions / np.sqrt(variances) @ directions.T

@@ -11,6 +11,7 @@ import numpy as np
 
 from knnstudio.engine.arrays import BLOCK_CELLS, Array, blocks
 from knnstudio.engine.errors import InputError
+from knnstudio.engine.metrics.fitted import FittedMetric
 
 DIRECTIONS = 7
 LEAST_SIDE = 3
@@ -57,6 +58,10 @@ def tangent_vectors(x: Array) -> tuple[Array, Array]:
     np.einsum("taij,maij->mtij", _flows(side), gradient, out=vectors[:, :-1])
     np.sqrt(np.einsum("maij,maij->mij", gradient, gradient), out=vectors[:, -1])
     return vectors.reshape(len(x), DIRECTIONS, -1), factor
+
+
+class TangentDistance(FittedMetric):
+    """The tangent distance, which has a search of its own. It breaks the triangle inequality."""
 
 
 class Planes:

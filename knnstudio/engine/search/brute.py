@@ -1,13 +1,15 @@
-"""Shortlists from measuring every pair."""
+"""Shortlists by brute force: from every pair's distance in float32."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from knnstudio.engine.arrays import Array, blocks, places_in_runs
-from knnstudio.engine.metrics.fitted import FittedMetric, norm
-from knnstudio.engine.parallel import for_each
+from knnstudio.engine.metrics.fitted import Norm, norm
+from knnstudio.engine.parallel import MOST_THREADS, in_parallel, strides
 from knnstudio.engine.search.float32 import (
     gamma_of,
     limit_beside,
@@ -28,18 +30,22 @@ LIKE_LENGTHS = 2
 class Brute:
     """Measures every pair in float32, and keeps all that rounding could have kept from the first k."""
 
-    def __init__(self, space: FittedMetric, points: Array) -> None:
-        self._space = space
+    def __init__(self, metric: Norm, points: Array) -> None:
+        self._metric = metric
         self._size = len(points)
-        self._power = space.power if space.power <= LARGEST_SUMMED_POWER else math.inf
-        self._levels = np.ascontiguousarray(points[:, space.nominal].T)
-        self._stretch = points.shape[1] ** (1 / space.power - 1 / self._power)
+        self._power = metric.power if metric.power <= LARGEST_SUMMED_POWER else math.inf
+        self._levels = np.ascontiguousarray(points[:, metric.nominal].T)
+        self._stretch = points.shape[1] ** (1 / metric.power - 1 / self._power)
         parts = list(blocks(*points.shape))
-        corners = np.vstack(
-            for_each(lambda part: [points[part].min(axis=0), points[part].max(axis=0)], parts)
-        )
+        # Other threads wait for this set-up, so it is shared out even from one of them.
+        threads = min(MOST_THREADS, 1 + len(parts) // 4)
+
+        def for_each(work: Callable[[slice], Any]) -> list[Any]:
+            return list(in_parallel(partial(map, work), strides(parts, threads), threads))
+
+        corners = np.vstack(for_each(lambda part: [points[part].min(axis=0), points[part].max(axis=0)]))
         # Scaled near 1, so that float32 neither overflows nor underflows. Whitened rows already are.
-        extent = np.abs(space.coordinates(corners)).max(initial=0) if space.whitening is None else 1.0
+        extent = np.abs(metric.coordinates(corners)).max(initial=0) if metric.whitening is None else 1.0
         self._unit = max(extent, 1.0 if len(self._levels) else 0.0) or 1.0
         columns = points.shape[1] - len(self._levels)
         if self._power == 2:
@@ -50,13 +56,13 @@ class Brute:
             self._cells = min(BRUTE_CELLS, BRUTE_DIFFERENCES // points.shape[1])
 
         def place(part: slice) -> None:
-            coordinates = space.coordinates(points[part])
+            coordinates = metric.coordinates(points[part])
             if self._power == 2:
                 self._coordinates[part] = with_squares(coordinates, self._unit)
             else:
                 self._coordinates[:, part] = self._by_column(coordinates)
 
-        for_each(place, parts)
+        for_each(place)
 
     def shortlists(self, queries: Array, k: int) -> Iterator[tuple[Array, Array]]:
         """Yield (queries' indices, their candidate points); a short list is padded with len(points)."""
@@ -80,11 +86,11 @@ class Brute:
         return within(measured, limit[:, None])
 
     def _rounding(self, queries: Array) -> Array:
-        return 2 * self._space.rounding(queries) / self._unit
+        return 2 * self._metric.rounding(queries) / self._unit
 
     def _by_products(self, queries: Array, k: int, rounding: Array) -> tuple[Array, Array]:
         """(m, points) distance² − |query|², and (m,) the most that a neighbour's can be."""
-        left = with_squares(self._space.coordinates(queries), self._unit)
+        left = with_squares(self._metric.coordinates(queries), self._unit)
         measured, squares = products(left, self._coordinates)
         self._add_mismatches(measured, queries)
         return measured, limit_beside(
@@ -93,7 +99,7 @@ class Brute:
 
     def _by_differences(self, queries: Array, k: int, rounding: Array) -> tuple[Array, Array]:
         """(m, points) distances before their root is taken, and (m,) the most that a neighbour's can be."""
-        coordinates = self._space.coordinates(queries)
+        coordinates = self._metric.coordinates(queries)
         measured = _summed_powers(self._by_column(coordinates), self._coordinates, self._power)
         self._add_mismatches(measured, queries)
         # float32 moves a distance by 2⁻²⁴(|query| + |point|); γ covers the sum, and exp and log.
@@ -110,7 +116,7 @@ class Brute:
         if not len(self._levels):
             return
         mismatches = np.zeros(measured.shape, np.min_scalar_type(len(self._levels)))
-        for asked, levels in zip(queries[:, self._space.nominal].T, self._levels, strict=True):
+        for asked, levels in zip(queries[:, self._metric.nominal].T, self._levels, strict=True):
             mismatches += (asked[:, None] != levels).view(np.uint8)
         if self._power == math.inf:
             np.maximum(measured, (mismatches > 0) * np.float32(1 / self._unit), out=measured)

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from knnstudio.engine.arrays import Array, blocks, places_in_runs
-from knnstudio.engine.parallel import once
+from knnstudio.engine.parallel import locked_cached_property
 
 
 @dataclass(frozen=True, eq=False)
 class Duplicates:
-    """Group g is the rows `order[starts[g]:][:counts[g]]`. Where all rows differ, group g is row g."""
+    """Groups of equal rows. Group g is the rows `order[starts[g]:][:counts[g]]`.
+
+    Where all rows differ, group g is row g.
+    """
 
     order: Array
     starts: Array
@@ -63,7 +66,7 @@ class Duplicates:
         owner = np.repeat(np.arange(len(groups)), counts)
         return self.order[self.starts[groups][owner] + places_in_runs(counts)], owner
 
-    @once
+    @locked_cached_property
     def group_of(self) -> Array:
         groups = np.empty(len(self.order), np.intp)
         groups[self.order] = np.repeat(np.arange(len(self.starts)), self.counts)

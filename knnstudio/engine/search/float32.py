@@ -3,7 +3,7 @@
 import numpy as np
 
 from knnstudio.engine.arrays import Array
-from knnstudio.engine.params import SLACK
+from knnstudio.engine.neighbours import SLACK
 
 overflowing = np.errstate(over="ignore", invalid="ignore", divide="ignore")
 
@@ -17,16 +17,10 @@ def with_squares(coordinates: Array, unit: float = 1.0) -> Array:
 
 def products(queries: Array, points: Array) -> tuple[Array, Array]:
     """distance² − |query|², and |query|², from rows `with_squares`. Overwrites the queries."""
-    squares = make_left(queries)
-    return queries @ points.T, squares
-
-
-def make_left(queries: Array) -> Array:
-    """Turn rows `with_squares` into the left factor of `products`, and return their squares."""
     squares = queries[:, -1].astype(float)
     queries *= -2
     queries[:, -1] = 1
-    return squares
+    return queries @ points.T, squares
 
 
 def within(measured: Array, limit: Array) -> Array:
@@ -40,12 +34,7 @@ def gamma_of(columns: int) -> float:
     return (columns + 8) * 2.0**-24
 
 
-def product_limit(distance: Array, squares: Array, gamma: float) -> Array:
-    """The most that `products` can give for a point that is within this distance, or tied with it."""
-    return (distance * SLACK) ** 2 * (1 + 2 * gamma) + (8 * gamma - 1) * squares + 1e-35
-
-
 def limit_beside(kth: Array, squares: Array, rounding: Array, gamma: float) -> Array:
-    """The same for a point that is no further than one for which `products` gave `kth`."""
+    """The most that `products` can give for a point that is no further than one for which it gave `kth`."""
     distance = np.sqrt((kth + (1 + 8 * gamma) * squares + 1e-35) / (1 - 2 * gamma)) + rounding
-    return product_limit(distance, squares, gamma)
+    return (distance * SLACK) ** 2 * (1 + 2 * gamma) + (8 * gamma - 1) * squares + 1e-35

@@ -10,24 +10,27 @@ from collections.abc import Iterator
 import numpy as np
 
 from knnstudio.engine.arrays import BLOCK_CELLS, Array, blocks
-from knnstudio.engine.metrics.fitted import FittedMetric
+from knnstudio.engine.metrics.fitted import FittedMetric, Norm
 from knnstudio.engine.metrics.tangent import Planes, blurred
-from knnstudio.engine.neighbours import Neighbours
-from knnstudio.engine.parallel import once
-from knnstudio.engine.params import TIE
-from knnstudio.engine.search.exact import Found, Search, in_order
+from knnstudio.engine.neighbours import TIE, Neighbours
+from knnstudio.engine.parallel import locked_cached_property
+from knnstudio.engine.search.exhaustive import Found, Search
+from knnstudio.engine.search.indexed import IndexedSearch, Method
 
 # Ties extend it, and the query's exact copies take no place in it. So leaving a row out equals a fit without.
 SHORTLIST = 150
 
 
-def tangent_nanoseconds(points: int, pixels: int) -> float:
-    """Roughly what measuring its shortlist adds to a query."""
-    return min(points, SHORTLIST) * (600 + 7.0 * pixels)
-
-
 class TangentSearch(Search):
-    def neighbours(self, queries: Array, k: int) -> Found:
+    """The search under the tangent distance. `method` is that of its Euclidean shortlists."""
+
+    def __init__(
+        self, metric: FittedMetric, points: Array, counts: Array | None, method: Method | None
+    ) -> None:
+        super().__init__(metric, points, counts)
+        self._method = method
+
+    def nearest(self, queries: Array, k: int) -> Found:
         for part in blocks(len(queries), queries.shape[1], 8 * BLOCK_CELLS):
             images = self._blurred(queries[part])
             for rows, found, reach in self._shortlists(images, k):
@@ -38,13 +41,12 @@ class TangentSearch(Search):
 
     def _shortlists(self, images: Array, k: int) -> Iterator[tuple[Array, Neighbours, Array]]:
         """Yield (queries' indices, their Euclidean neighbours, how far each one's shortlist reaches)."""
-        total = len(self.points) if self._counts is None else int(self._counts.sum())
         asked, depth = np.arange(len(images)), max(k, SHORTLIST + 1)
         while len(asked):
             unfinished, deepest = [], depth
-            for rows, found in self._euclidean.neighbours(images[asked], min(depth, total)):
+            for rows, found in self._euclidean.nearest(images[asked], min(depth, self.rows)):
                 count = np.isfinite(found.distance) if found.count is None else found.count
-                needed = np.minimum(SHORTLIST + (count * (found.distance == 0)).sum(axis=1), total)
+                needed = np.minimum(SHORTLIST + (count * (found.distance == 0)).sum(axis=1), self.rows)
                 complete = needed <= depth
                 last = (np.cumsum(count, axis=1) >= needed[:, None]).argmax(axis=1)
                 reach = found.at(found.distance, last[:, None])[:, 0] * (1 + TIE)
@@ -61,22 +63,21 @@ class TangentSearch(Search):
         # Any point will do in the places that a shorter list leaves unused.
         points, gaps = found.point[:, :width] * listed, np.where(listed, nearest, 0)
         np.copyto(nearest, self._planes.distances(images, points, gaps), where=listed)
-        return in_order(Neighbours(distance, found.point, found.count))
+        return Neighbours(distance, found.point, found.count).sorted()
 
     def _blurred(self, x: Array) -> Array:
         return blurred(x - self._level)
 
-    @once
+    @locked_cached_property
     def _level(self) -> float:
         """A typical pixel. Measuring from it keeps the precision of pixels far from zero."""
-        return float(np.median(self.space.centre))
+        return float(np.median(self.metric.centre))
 
-    @once
+    @locked_cached_property
     def _euclidean(self) -> Search:
         images = self._blurred(self.points)
-        space = FittedMetric(images, 2.0, self.space.nominal, self.space.scale)
-        return Search(space, images, self._counts, self._method)
+        return IndexedSearch(Norm.euclidean(images), images, self.counts, self._method)
 
-    @once
+    @locked_cached_property
     def _planes(self) -> Planes:
         return Planes(self._euclidean.points)

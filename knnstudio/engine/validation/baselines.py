@@ -3,10 +3,12 @@
 import numpy as np
 
 from knnstudio.engine.arrays import BLOCK_CELLS, Array, blocks
-from knnstudio.engine.metrics.fitted import filled, inverse_spread
-from knnstudio.engine.params import TIE, Scaling
+from knnstudio.engine.imputing import filled
+from knnstudio.engine.neighbours import TIE
 from knnstudio.engine.progress import Progress, Steps
 from knnstudio.engine.sample import Sample
+from knnstudio.engine.scaling import Standard
+from knnstudio.engine.tally import Prediction
 
 # One-hot coding of thousands of levels would cost far more than the kNN it is compared with.
 MAX_COEFFICIENTS = 3000
@@ -34,14 +36,18 @@ def decide(fits: Array, sample: Sample) -> Array:
     return np.where(leading, sample.precedence, len(sample.classes)).argmin(axis=1)
 
 
-def constant_prediction(sample: Sample) -> Array:
-    """(1,) the mean, or the majority class."""
-    return decide(responses(sample).mean(axis=0, keepdims=True), sample)
+def constant_prediction(sample: Sample, count: int) -> Prediction:
+    """The mean, or the majority class with the classes' shares, `count` times."""
+    return _from_means(responses(sample).mean(axis=0, keepdims=True), sample)[np.zeros(count, np.intp)]
 
 
-def constant_left_out(sample: Sample, rows: Array) -> Array:
+def constant_left_out(sample: Sample, rows: Array) -> Prediction:
     totals = responses(sample).sum(axis=0)
-    return decide((totals - responses(sample.take(rows))) / (len(sample) - 1), sample)
+    return _from_means((totals - responses(sample.take(rows))) / (len(sample) - 1), sample)
+
+
+def _from_means(means: Array, sample: Sample) -> Prediction:
+    return Prediction(decide(means, sample), means if sample.classes else None)
 
 
 class Linear:
@@ -53,7 +59,7 @@ class Linear:
         self._training = filled(sample.x, sample.x) if training is None else training
         self._numeric = ~sample.categorical
         numbers = self._training[:, self._numeric]
-        self._origin, self._scale = numbers[0], inverse_spread(numbers, Scaling.STANDARD)
+        self._origin, self._scale = numbers[0], Standard().fit(numbers).factor
         self._levels = {c: np.unique(sample.x[:, c]) for c in np.flatnonzero(sample.categorical)}
         self._width = len(self._scale) + sum(map(len, self._levels.values()))
 

@@ -1,7 +1,7 @@
-"""Permanent seats for rows, from which every shuffled split is dealt.
+"""A lasting key for each row, from which every shuffled split is derived.
 
-A ticket is given once, in a canonical order of the rows' contents. So splits don't depend on row
-order, and adding, moving or deleting a row leaves every other row where it was.
+Keys are given once, in a canonical order of the rows' contents. So splits don't depend on row order,
+and adding, moving or deleting a row leaves every other row in its fold.
 """
 
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from knnstudio.engine.arrays import Array, freeze, places_in_runs, ranks
 
 @dataclass(frozen=True, eq=False)
 class SavedSplit:
-    """The split that a saved study had under its `splitting`, which no change of library can then alter."""
+    """The hold-out and folds in a study file, kept so that no change of library can alter them."""
 
     splitting: Any
     held_out: Array
@@ -24,7 +24,7 @@ class SavedSplit:
 
 @dataclass(frozen=True, eq=False)
 class FoldKeys:
-    """Row i is number `serial[i]` of stratum `stratum[i]`, which began with `issued[stratum]` rows.
+    """The rows' keys: row i is number `serial[i]` of `stratum[i]`, which began with `issued[stratum]` rows.
 
     added: the stratum of every row that was added since, deleted ones too. The j-th has the serial
     `issued[stratum] + j`.
@@ -34,14 +34,14 @@ class FoldKeys:
     serial: Array
     issued: tuple[int, ...]
     added: Array
-    dealt: SavedSplit | None = None
+    saved: SavedSplit | None = None
 
     def __post_init__(self) -> None:
         freeze(self.stratum, self.serial, self.added)
 
     @classmethod
     def issue(cls, x: Array, y: Array, class_count: int, names: Sequence[str] = ()) -> "FoldKeys":
-        """Tickets for a new dataset: one stratum per class, or a single one for regression."""
+        """Keys for a new dataset: one stratum per class, or a single one for regression."""
         stratum = y.astype(np.intp) if class_count else np.zeros(len(y), np.intp)
         issued = np.bincount(stratum, minlength=max(class_count, 1))
         serial = np.empty(len(y), np.intp)
@@ -61,7 +61,7 @@ class FoldKeys:
         return FoldKeys(self.stratum[rows], self.serial[rows], self.issued, self.added)
 
     def extended(self, stratum: int, count: int) -> "FoldKeys":
-        """These tickets and `count` new ones in `stratum`."""
+        """These keys and `count` new ones in `stratum`."""
         issued, strata = self.issued + (0,) * (stratum + 1 - len(self.issued)), np.full(count, stratum)
         serials = issued[stratum] + len(self.added) + np.arange(count)
         return FoldKeys(

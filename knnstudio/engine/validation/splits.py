@@ -7,7 +7,7 @@ import numpy as np
 
 from knnstudio.engine.arrays import Array, freeze
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.params import Choice
+from knnstudio.engine.options import Choice
 from knnstudio.engine.validation.fold_keys import FoldKeys
 
 # Sub-sampling validates on one of this many parts of the training rows.
@@ -24,8 +24,9 @@ class Scheme(Choice):
 
 @dataclass(frozen=True)
 class Splitting:
-    """`repeats` reshuffles the folds; `draws` is the same for sub-sampling.
+    """The settings of the hold-out and of cross-validation.
 
+    `repeats` reshuffles the folds; `draws` is the same for sub-sampling.
     `group` names a column whose equal values stay together. `in_order` cuts unshuffled blocks.
     """
 
@@ -59,9 +60,10 @@ class Splitting:
 
 @dataclass(frozen=True, eq=False)
 class Folds:
-    """of_row: (repeats, training rows), each row's fold, or −1 where it is never validated.
+    """The folds of a cross-validation.
 
-    None for leave-one-out by rows, which needs no refitting.
+    of_row: (repeats, training rows), each row's fold, or −1 where it is never validated. None for
+    leave-one-out by rows, which needs no refitting.
     """
 
     of_row: Array | None
@@ -73,18 +75,18 @@ class Folds:
 
 
 class Splitter:
-    """Deals the rows of one dataset. `groups` (n,) holds the group column's values, where there is one."""
+    """Splits the rows of one dataset. `groups` (n,) holds the group column's values, where there is one."""
 
     def __init__(self, fold_keys: FoldKeys, splitting: Splitting, groups: Array | None = None) -> None:
         self._fold_keys = fold_keys
         self._splitting = splitting
         self._groups = None if groups is None else _group_indices(groups, fold_keys)
         self._held_counts = _held_counts(np.array(fold_keys.issued), splitting.holdout)
-        self._seat = self._shuffled(fold_keys.serial, np.array(fold_keys.issued), self._random(0))
-        dealt = fold_keys.dealt
-        self._dealt_folds = dealt.folds if dealt and dealt.splitting == splitting else None
-        if dealt and dealt.splitting.without_folds() == splitting.without_folds():
-            self.held_out = dealt.held_out
+        self._position = self._shuffled(fold_keys.serial, np.array(fold_keys.issued), self._random(0))
+        saved = fold_keys.saved
+        self._saved_folds = saved.folds if saved and saved.splitting == splitting else None
+        if saved and saved.splitting.without_folds() == splitting.without_folds():
+            self.held_out = saved.held_out
         else:
             self.held_out = self._hold_out() & ~fold_keys.drawn
 
@@ -101,8 +103,8 @@ class Splitter:
             raise InputError(
                 f"{name} at least {parts} {what}, and there {'is' if units == 1 else 'are'} {units}."
             )
-        if self._dealt_folds is not None:
-            return Folds(self._dealt_folds, subsampled)
+        if self._saved_folds is not None:
+            return Folds(self._saved_folds, subsampled)
         if splitting.scheme is Scheme.LEAVE_ONE_OUT:
             return Folds(None if groups is None else groups[None])
         repeats = splitting.draws if subsampled else 1 if splitting.in_order else splitting.repeats
@@ -114,27 +116,27 @@ class Splitter:
     def sampled(self, size: int) -> Array:
         """A mask of about `size` rows, stratified, to score in place of all."""
         issued = np.array(self._fold_keys.issued)
-        seat = self._shuffled(self._fold_keys.serial, issued, self._random(MAX_REPEATS + 1))
+        position = self._shuffled(self._fold_keys.serial, issued, self._random(MAX_REPEATS + 1))
         quota = np.ceil(issued * size / max(issued.sum(), 1))
-        return (seat < quota[self._fold_keys.stratum]) | self._fold_keys.drawn
+        return (position < quota[self._fold_keys.stratum]) | self._fold_keys.drawn
 
     def _random(self, purpose: int) -> np.random.Generator:
         return np.random.default_rng([self._splitting.seed, purpose])
 
-    def _shuffled(self, seats: Array, sizes: Array, random: np.random.Generator) -> Array:
-        """Permute seats 0 … size − 1 within each stratum; seats outside that range stay."""
+    def _shuffled(self, positions: Array, sizes: Array, random: np.random.Generator) -> Array:
+        """Permute positions 0 … size − 1 within each stratum; positions outside that range stay."""
         stratum = self._fold_keys.stratum
         permutations = np.concatenate([random.permutation(size) for size in sizes])
-        inside = (seats >= 0) & (seats < sizes[stratum])
-        shuffled = seats.copy()
-        shuffled[inside] = permutations[((np.cumsum(sizes) - sizes)[stratum] + seats)[inside]]
+        inside = (positions >= 0) & (positions < sizes[stratum])
+        shuffled = positions.copy()
+        shuffled[inside] = permutations[((np.cumsum(sizes) - sizes)[stratum] + positions)[inside]]
         return shuffled
 
     def _hold_out(self) -> Array:
         stratum = self._fold_keys.stratum
         wanted = int(self._held_counts.sum())
         if not wanted or (self._groups is None and not self._splitting.in_order):
-            return self._seat < self._held_counts[stratum]
+            return self._position < self._held_counts[stratum]
         original = ~self._fold_keys.drawn
         if self._groups is None:
             groups = np.arange(original.sum())
@@ -166,8 +168,8 @@ class Splitter:
         else:  # round the folds, class after class
             sizes = np.array(fold_keys.issued) - self._held_counts
             starts = np.cumsum(sizes) - sizes + turn
-            seats = self._shuffled(self._seat - self._held_counts[fold_keys.stratum], sizes, random)
-            folds[:] = (seats + starts[fold_keys.stratum]) % parts
+            positions = self._shuffled(self._position - self._held_counts[fold_keys.stratum], sizes, random)
+            folds[:] = (positions + starts[fold_keys.stratum]) % parts
             loads += (np.arange(parts) - starts[:, None]) % parts < sizes[:, None] % parts
         folds[fold_keys.drawn] = _top_up(loads, fold_keys.added, later)[
             fold_keys.place_among_added[fold_keys.drawn]
@@ -210,8 +212,8 @@ def _group_indices(values: Array, fold_keys: FoldKeys) -> Array:
     """Groups numbered in sorted order; a row without a value is a group of its own."""
     groups = np.unique(values, return_inverse=True)[1]
     alone = np.flatnonzero(np.isnan(values))
-    in_ticket_order = alone[np.lexsort((fold_keys.serial[alone], fold_keys.stratum[alone]))]
-    groups[in_ticket_order] += np.arange(len(alone))
+    in_key_order = alone[np.lexsort((fold_keys.serial[alone], fold_keys.stratum[alone]))]
+    groups[in_key_order] += np.arange(len(alone))
     return groups
 
 

@@ -12,7 +12,6 @@ from knnstudio.gui.context import AppContext
 from knnstudio.gui.views.pages import PAGES
 from knnstudio.gui.widgets.basic import Notches, action, action_button, boxed, label, row, tip
 from knnstudio.gui.widgets.forms import NumberBox
-from knnstudio.labs.freedom import has_equal_weights
 from knnstudio.study.data_split import DataSplit, training_count
 
 POSITIONS = 2000
@@ -134,7 +133,7 @@ class KBar(QWidget):
         self._rows, k = rows, self._context.study.k
         self.slider.show_k(k, rows)
         self.box.show_value(k)
-        uniform = has_equal_weights(self._context.study.model)
+        uniform = self._context.study.model.weights.is_uniform
         meaning = " n / k: the effective number of parameters, or degrees of freedom."
         self._freedom.setToolTip(tip("n: the number of training rows." + meaning * uniform))
         self._freedom.setText(f"n = {rows:,}" + f"    n / k = {rows / k:,.1f}" * uniform)

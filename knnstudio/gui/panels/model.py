@@ -1,6 +1,9 @@
 """How distances are measured and votes counted."""
 
-from knnstudio.engine.params import Metric, Scaling, Vote, Weighting
+from knnstudio.engine.metrics.definitions import Metric
+from knnstudio.engine.scaling import Scaling
+from knnstudio.engine.voting import Vote
+from knnstudio.engine.weights import Weighting
 from knnstudio.gui.context import AppContext
 from knnstudio.gui.widgets.basic import Option
 from knnstudio.gui.widgets.forms import Form, options_of
@@ -13,7 +16,9 @@ VOTES = ("Weights", "Vote ties")
 
 
 def _metrics(study: Study) -> list[Option]:
-    return options_of(metric for metric in Metric if study.allows(metric) or metric is study.model.metric)
+    return options_of(
+        metric for metric in Metric.all() if study.allows(metric) or metric == study.model.metric
+    )
 
 
 class ModelPanel(Form):
@@ -25,22 +30,24 @@ class ModelPanel(Form):
             "model.p",
             (1, 100),
             "1 is Manhattan, 2 is Euclidean, and a large p nears Chebyshev.",
-            lambda study: study.model.metric is Metric.MINKOWSKI,
+            lambda study: study.model.metric.takes_p,
             step=0.5,
             decimals=2,
         )
         self.choice(
             "Scaling",
             "model.scaling",
-            options_of(Scaling),
+            options_of(Scaling.all()),
             "Puts features on one scale. It is learnt from training rows only.",
             lambda study: study.model.metric.uses_scaling,
         )
-        self.choice("Weights", "model.weights", options_of(Weighting), "How much each neighbour counts.")
+        self.choice(
+            "Weights", "model.weights", options_of(Weighting.all()), "How much each neighbour counts."
+        )
         self.choice(
             "Vote ties",
             "model.vote_ties",
-            options_of(Vote),
+            options_of(Vote.all()),
             "Which class wins when the vote is even.",
             lambda study: study.dataset.classes,
         )

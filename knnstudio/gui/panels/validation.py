@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 
-from knnstudio.engine.validation.cross_validation import Score
+from knnstudio.engine.validation.scores import Score
 from knnstudio.engine.validation.splits import MAX_REPEATS, Scheme
 from knnstudio.gui.context import AppContext
 from knnstudio.gui.shell.table_files import TableFiles

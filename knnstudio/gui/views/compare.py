@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from knnstudio.engine.params import Scaling
+from knnstudio.engine.scaling import Standard
 from knnstudio.gui.context import AppContext
 from knnstudio.gui.plotting.axis import count_scale, error_scale
 from knnstudio.gui.plotting.sketch import DASHED, Figure, Sketch
@@ -53,16 +53,16 @@ class ComparePage(Page):
 
     def refresh(self) -> None:
         study = self.context.study
-        if self.comparison is None or self.comparison.setup != comparison_key(study):
+        if self.comparison is None or self.comparison.setup != comparison_key(study)[0]:
             self._take(None, self.figure.problem)
-        self._comparing.request(compare, comparison_key(study), study.k_limit)
+        self._comparing.request(compare, *comparison_key(study), study.k_limit)
         self._draw()
 
     def tables(self) -> dict[str, Callable[[], Numbers]]:
         return {"ranking": self.comparison.ranking} if self.comparison else {}
 
     def _take(self, comparison: Comparison | None, problem: str = "") -> None:
-        if comparison and comparison.setup != comparison_key(self.context.study):
+        if comparison and comparison.setup != comparison_key(self.context.study)[0]:
             return
         self.comparison = comparison
         self._side.setVisible(comparison is not None)
@@ -73,9 +73,7 @@ class ComparePage(Page):
         self.verdict.setText(_verdict(comparison))
         if comparison.complete:
             winner = comparison.entries[0]
-            self.advice.ask(
-                comparison.setup.split, replace(winner.model, scaling=Scaling.STANDARD), winner.best_k
-            )
+            self.advice.ask(comparison.setup.split, replace(winner.model, scaling=Standard()), winner.best_k)
         self._draw()
 
     def _chosen(self) -> int:

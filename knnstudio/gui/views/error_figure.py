@@ -10,12 +10,11 @@ from knnstudio.engine.params import Params
 from knnstudio.gui.plotting.axis import count_scale, error_scale
 from knnstudio.gui.plotting.sketch import DASHED, DOTTED, Figure, Sketch
 from knnstudio.gui.theme import faded
-from knnstudio.labs.freedom import has_equal_weights
 from knnstudio.study.analyses.curves import Curves
 
 
 def n_over_k_title(model: Params) -> str:
-    return "n / k (degrees of freedom)" if has_equal_weights(model) else "n / k"
+    return "n / k (degrees of freedom)" if model.weights.is_uniform else "n / k"
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ class ErrorFigure:
         errors, x, rows = curves.knn, self.x_of(curves.ks), curves.training_rows
         reach = max(int(curves.ks[-1]), min(self.k, rows))
         model = curves.setup.model
-        ratio = "degrees of freedom" if has_equal_weights(model) else "n / k"
+        ratio = "degrees of freedom" if model.weights.is_uniform else "n / k"
         sketch.title = f"Error against {ratio if self.by_freedom else 'k'}"
         sketch.caption = (
             f"{curves.zero_training_error} {'ScoredRows on a sample.' * bool(curves.sample_note)}".strip()

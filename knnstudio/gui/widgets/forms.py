@@ -7,7 +7,8 @@ from PySide6.QtCore import QEvent, QSignalBlocker, Qt
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QToolButton, QWidget
 
-from knnstudio.engine.params import Choice
+from knnstudio.engine.options import Choice
+from knnstudio.engine.options import Option as NamedOption
 from knnstudio.gui.context import AppContext
 from knnstudio.gui.widgets.basic import (
     LEFT,
@@ -29,7 +30,7 @@ def always(_: Study) -> bool:
     return True
 
 
-def options_of(choices: Iterable[Choice]) -> list[Option]:
+def options_of(choices: Iterable[Choice | NamedOption]) -> list[Option]:
     return [(choice.label, choice, choice.summary) for choice in choices]
 
 

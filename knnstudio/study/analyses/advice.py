@@ -10,8 +10,9 @@ from knnstudio.data.tables.ignored_columns import ID
 from knnstudio.data.tables.wording import quoted, shortened
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.explanation import feature_shares
-from knnstudio.engine.params import Params, Scaling, Weighting
+from knnstudio.engine.params import Params
 from knnstudio.engine.progress import Progress, Steps
+from knnstudio.engine.scaling import Standard
 from knnstudio.engine.search.duplicates import Duplicates
 from knnstudio.study.data_split import DataSplit, fitted
 from knnstudio.study.study import Study
@@ -32,7 +33,7 @@ def advise(split: DataSplit, model: Params, best_k: int | None) -> Steps[tuple[A
     yield Progress(0.5)
     if split.dataset.is_table:
         found += _related_rows(split)
-        if model.weights is Weighting.DISTANCE or (best_k is not None and best_k <= SMALL_K):
+        if model.weights.interpolates or (best_k is not None and best_k <= SMALL_K):
             found += _flattering_copies(split)
     return tuple(found)
 
@@ -48,24 +49,24 @@ def without_copies(study: Study) -> Study:
 
 
 def _dominant_column(split: DataSplit, model: Params) -> Iterator[Advice]:
-    if not model.metric.uses_scaling or model.scaling is Scaling.STANDARD or len(split.features) < 2:
+    if not model.metric.uses_scaling or model.scaling.evens_spreads or len(split.features) < 2:
         return
-    space = fitted(split, model).space
-    if len(space.training) < 20:
+    metric = fitted(split, model).metric
+    if len(metric.points) < 20:
         return
-    first, second = np.random.default_rng(0).integers(len(space.training), size=(2, PAIRS))
-    shares = feature_shares(space, space.training[first] - space.training[second])
+    first, second = np.random.default_rng(0).integers(len(metric.points), size=(2, PAIRS))
+    shares = feature_shares(metric, metric.points[first] - metric.points[second])
     if (
         shares is None
         or shares.max() < (0.93 if len(shares) == 2 else 0.75)
-        or space.nominal[shares.argmax()]
+        or split.columns[shares.argmax()].categorical
     ):
         return
     name = quoted(shortened(split.columns[shares.argmax()].name))
     yield Advice(
         f"{name} makes up {min(shares.max(), 0.99):.0%} of a typical distance. The rest hardly count.",
         "Standardise",
-        lambda study: study.with_setting("model.scaling", Scaling.STANDARD),
+        lambda study: study.with_setting("model.scaling", Standard()),
     )
 
 

@@ -7,24 +7,23 @@ import numpy as np
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.errors import InputError
 from knnstudio.engine.estimator import Knn, require_rows
-from knnstudio.engine.params import Metric, Params, Scaling, Weighting
+from knnstudio.engine.metrics.definitions import (
+    Manhattan,
+    Metric,
+)
+from knnstudio.engine.params import Params
 from knnstudio.engine.progress import Progress, Steps, portion
 from knnstudio.engine.sample import Sample
-from knnstudio.engine.validation.cross_validation import (
-    Estimate,
-    chosen_ks,
-    cross_validate,
-    error_of,
-    knn_predictor,
-    largest_k,
-)
+from knnstudio.engine.scaling import Scaling, Standard
+from knnstudio.engine.validation.cross_validation import chosen_ks, cross_validate, largest_k
+from knnstudio.engine.validation.predictors import knn_predictor
+from knnstudio.engine.validation.scores import Estimate, error_of
+from knnstudio.engine.weights import Weighting
 from knnstudio.study.analyses.curves import folds_or_reason, k_range
 from knnstudio.study.analyses.validation_setup import ValidationSetup
 from knnstudio.study.data_split import split_rows
 from knnstudio.study.numbers import Numbers
 from knnstudio.study.study import Study
-
-MOST_QUICKLY_WHITENED = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,30 +71,34 @@ class Comparison:
         ]
 
 
-def comparison_key(study: Study) -> ValidationSetup:
-    """Without the settings that are compared, so that adopting one recomputes nothing."""
-    metric = Metric.TANGENT if study.allows(Metric.TANGENT) else Metric.EUCLIDEAN  # whether it contends
-    return ValidationSetup.of(study).with_model(
-        Params(metric, study.model.p, vote_ties=study.model.vote_ties)
-    )
+def comparison_key(study: Study) -> tuple[ValidationSetup, bool]:
+    """It lacks the settings that are compared, so that adopting one recomputes nothing."""
+    base = Params(p=study.model.p, vote_ties=study.model.vote_ties)
+    return ValidationSetup.of(study).with_model(base), study.images
 
 
-def contenders(base: Params, training: Sample) -> list[Params]:
+def contenders(base: Params, training: Sample, images: bool) -> list[Params]:
     """One model for each search; the plainest come first, and win ties."""
-    categorical, numbers = training.categorical, int((~training.categorical).sum())
-    if not numbers:  # every Minkowski distance then ranks rows as Hamming does
-        return [replace(base, metric=Metric.HAMMING)]
-    if len(categorical) == 1:
+    categorical = training.categorical
+    if len(categorical) == 1 and not categorical.any():
         return [base]
-    metrics = [Metric.EUCLIDEAN, Metric.MANHATTAN, Metric.CHEBYSHEV]
-    scalings = [Scaling.STANDARD, Scaling.NONE, Scaling.MINMAX]
-    models = [replace(base, metric=metric, scaling=scaling) for metric in metrics for scaling in scalings]
-    if categorical.any() or numbers <= MOST_QUICKLY_WHITENED:
-        models.append(replace(base, metric=Metric.HAMMING if categorical.any() else Metric.MAHALANOBIS))
-    return [*models, base] if base.metric is Metric.TANGENT else models
+
+    def contends(metric: Metric) -> bool:
+        if categorical.all():  # every norm then ranks rows as a count of mismatches does
+            return metric.only_matches
+        suits = not metric.needs_numbers if categorical.any() else not metric.only_matches
+        quick = len(categorical) <= metric.most_compared
+        return suits and quick and not metric.takes_p and (images or not metric.needs_images)
+
+    scalings = list(dict.fromkeys([Standard(), *Scaling.all()]))
+    return [
+        replace(base, metric=metric, scaling=scaling)
+        for metric in filter(contends, Metric.all())
+        for scaling in (scalings if metric.uses_scaling else [base.scaling])
+    ]
 
 
-def compare(setup: ValidationSetup, k_limit: int | None) -> Steps[Comparison]:
+def compare(setup: ValidationSetup, images: bool, k_limit: int | None) -> Steps[Comparison]:
     training = split_rows(setup.split).training
     require_rows(1, len(training))
     folds, notes = folds_or_reason(setup)
@@ -103,18 +106,16 @@ def compare(setup: ValidationSetup, k_limit: int | None) -> Steps[Comparison]:
         raise InputError(notes[0] if notes else "Comparing models needs cross-validation. Choose a scheme.")
     ks = k_range(len(training), k_limit)[: largest_k(training, folds)]
     require_rows(1, len(ks))
-    models = contenders(setup.model, training)
+    models, weightings = contenders(setup.model, training, images), tuple(Weighting.all())
     # The other distances have no matrix product to speed them up.
-    scored = setup.with_model(replace(setup.model, metric=Metric.MANHATTAN)).rows(len(ks), len(models) / 4)
+    scored = setup.with_model(replace(setup.model, metric=Manhattan())).rows(len(ks), len(models) / 4)
     entries: list[RankedModel] = []
     for done, model in enumerate(models):
-        steps = cross_validate(
-            knn_predictor(model, ks, tuple(Weighting)), training, folds, setup.score, scored.training
-        )
-        both = yield from portion(steps, done / len(models), (done + 1) / len(models))
-        for weights, error, band in zip(
-            Weighting, np.split(both.error, 2), np.split(both.band, 2), strict=True
-        ):
+        predictor = knn_predictor(model, ks, weightings)
+        steps = cross_validate(predictor, training, folds, setup.score, scored.training)
+        found = yield from portion(steps, done / len(models), (done + 1) / len(models))
+        errors, bands = (part.reshape(len(weightings), -1) for part in (found.error, found.band))
+        for weights, error, band in zip(weightings, errors, bands, strict=True):
             cv = Estimate(error, band)
             entries.append(RankedModel(replace(model, weights=weights), cv, chosen_ks(ks, cv)[0]))
         ranked = sorted(entries, key=lambda entry: float(f"{entry.error:.12g}"))

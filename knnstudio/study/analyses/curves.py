@@ -7,21 +7,12 @@ import numpy as np
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.errors import InputError
 from knnstudio.engine.estimator import Predicted, require_rows
-from knnstudio.engine.params import Vote, Weighting
 from knnstudio.engine.progress import Progress, Steps, portion
 from knnstudio.engine.sample import Sample
 from knnstudio.engine.validation import baselines
-from knnstudio.engine.validation.cross_validation import (
-    CONSTANT,
-    LINEAR,
-    Estimate,
-    Predictor,
-    chosen_ks,
-    cross_validate,
-    error_of,
-    knn_predictor,
-    largest_k,
-)
+from knnstudio.engine.validation.cross_validation import chosen_ks, cross_validate, largest_k
+from knnstudio.engine.validation.predictors import CONSTANT, LINEAR, Predictor, knn_predictor
+from knnstudio.engine.validation.scores import Estimate, error_of
 from knnstudio.engine.validation.splits import Folds, Scheme
 from knnstudio.study.analyses.validation_setup import ScoredRows, ValidationSetup
 from knnstudio.study.data_split import fitted, split_rows
@@ -81,14 +72,16 @@ class Curves:
         train, model = self.knn.train, self.setup.model
         if train is None or train[0] > 1e-20:
             return ""
-        if model.weights is Weighting.DISTANCE:
+        if model.weights.interpolates:
             return "Training error is 0: each row is its own neighbour at distance 0, and decides alone."
         if self.ks[0] > 1:
             return ""
-        if self.setup.split.dataset.classes and model.vote_ties is Vote.NEAREST:
-            return (
-                "Training error is 0 at k = 1 and 2: each row is its own nearest neighbour, and wins a tie."
-            )
+        if (
+            len(train) > 1
+            and train[1] == 0
+            and (model.vote_ties.uses_nearest or not model.weights.is_uniform)
+        ):
+            return "Training error is 0 at k = 1 and 2: each row is its own nearest neighbour, and prevails."
         return "Training error is 0 at k = 1: each row is its own nearest neighbour."
 
     def index_of(self, k: int) -> int | None:

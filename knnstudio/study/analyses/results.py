@@ -6,17 +6,12 @@ import numpy as np
 
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.estimator import require_rows
+from knnstudio.engine.estimator import gathered, require_rows
 from knnstudio.engine.progress import Steps, portion
+from knnstudio.engine.tally import Prediction
 from knnstudio.engine.validation import baselines
-from knnstudio.engine.validation.cross_validation import (
-    CONSTANT,
-    LINEAR,
-    gathered,
-    knn_predictor,
-    largest_k,
-    out_of_fold,
-)
+from knnstudio.engine.validation.cross_validation import largest_k, out_of_fold
+from knnstudio.engine.validation.predictors import CONSTANT, LINEAR, knn_predictor
 from knnstudio.engine.validation.scores import Confusion, measures
 from knnstudio.study.analyses.curves import folds_or_reason
 from knnstudio.study.analyses.validation_setup import ValidationSetup
@@ -38,10 +33,10 @@ class Evaluation:
 
     @classmethod
     def of(
-        cls, on: str, classes: tuple[str, ...], actual: Array, predicted: dict[str, Array]
+        cls, on: str, classes: tuple[str, ...], actual: Array, predicted: dict[str, Prediction]
     ) -> "Evaluation":
-        values = tuple(predicted.values())
-        scores = tuple(measures(actual, each, len(classes)) for each in values)
+        values = tuple(each.value for each in predicted.values())
+        scores = tuple(measures(actual, each, len(classes)) for each in predicted.values())
         confusion = Confusion.of(actual, values[0], len(classes)) if classes else None
         return cls(on, classes, actual, tuple(predicted), values, scores, confusion)
 
@@ -83,7 +78,7 @@ class Results:
 def results(setup: ValidationSetup, k: int) -> Steps[Results]:
     training, scored = split_rows(setup.split).training, setup.rows(k)
     require_rows(k, len(training))
-    predictors = {f"kNN, k = {k:,}": knn_predictor(setup.model, np.array([k]))}
+    predictors = {f"kNN, k = {k:,}": knn_predictor(setup.model, np.array([k]), probabilities=True)}
     if baselines.affordable(training):
         predictors["Linear"] = LINEAR
     predictors[setup.constant_name.capitalize()] = CONSTANT

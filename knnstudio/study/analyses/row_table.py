@@ -6,8 +6,10 @@ import numpy as np
 
 from knnstudio.data.dataset import Column, Dataset, Kind
 from knnstudio.engine.arrays import Array
+from knnstudio.engine.estimator import gathered
 from knnstudio.engine.progress import Progress, Steps, portion
-from knnstudio.engine.validation.cross_validation import gathered, knn_predictor, largest_k, out_of_fold
+from knnstudio.engine.validation.cross_validation import largest_k, out_of_fold
+from knnstudio.engine.validation.predictors import knn_predictor
 from knnstudio.study.analyses.curves import folds_or_reason
 from knnstudio.study.analyses.validation_setup import ValidationSetup
 from knnstudio.study.canvas.projection import RowRef
@@ -92,12 +94,12 @@ def row_table(setup: ValidationSetup, k: int) -> Steps[RowTable]:
     asked = np.append(parts.training_rows[scored.training], test_rows[scored.test_index[: len(test_rows)]])
     queries = setup.split.sample(x[asked], y[asked]).x
     steps = gathered(fitted(setup.split, setup.model).over_k(queries, ks), len(asked))
-    fit, validated = column(asked, (yield from portion(steps, 0.0, 0.5))), unknown
+    fit, validated = column(asked, (yield from portion(steps, 0.0, 0.5)).value), unknown
     if folds and k <= largest_k(parts.training, folds):
         first = folds if folds.of_row is None else replace(folds, of_row=folds.of_row[:1])
         held = out_of_fold(knn_predictor(setup.model, ks), parts.training, first, scored.training)
-        rows, values = yield from portion(held, 0.5, 1.0)
-        validated = column(parts.training_rows[rows], values)
+        rows, predicted = yield from portion(held, 0.5, 1.0)
+        validated = column(parts.training_rows[rows], predicted.value)
     return replace(table, values=(*known, fit, validated, *table.values[6:]), sample_note=scored.note)
 
 

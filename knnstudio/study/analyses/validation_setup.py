@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from knnstudio.engine.arrays import Array
-from knnstudio.engine.estimator import query_seconds
 from knnstudio.engine.params import Params
 from knnstudio.engine.sample import Sample
-from knnstudio.engine.validation.cross_validation import Score
+from knnstudio.engine.search.selection import query_seconds
 from knnstudio.engine.validation.fold_keys import FoldKeys
+from knnstudio.engine.validation.scores import Score
 from knnstudio.engine.validation.splits import Scheme, Splitter, Splitting
 from knnstudio.study.data_split import DataSplit, split_rows
 from knnstudio.study.study import Study

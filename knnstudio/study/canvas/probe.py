@@ -119,5 +119,7 @@ def probe(spec: CanvasSpec, k: int, at: Place | RowRef, leave_out: bool = False)
         knn.sample.take(listed),
         numbers,
         projection.places(training.take(listed), numbers),
-        neighbourhood(knn.space, projection.knn_plane, place, float(why.distance[-1])) if whole else NO_LINES,
+        neighbourhood(knn.metric, projection.knn_plane, place, float(why.distance[-1]))
+        if whole
+        else NO_LINES,
     )

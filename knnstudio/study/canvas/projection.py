@@ -8,12 +8,14 @@ import numpy as np
 from knnstudio.data.tables.wording import shortened
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.estimator import Knn
-from knnstudio.engine.maps.plane import Plane, folded
-from knnstudio.engine.metrics.fitted import filled, medians
-from knnstudio.engine.parallel import once
-from knnstudio.engine.params import Params, Scaling
+from knnstudio.engine.imputing import filled, medians
+from knnstudio.engine.maps.plane import Plane
+from knnstudio.engine.maps.slices import reduced
+from knnstudio.engine.parallel import locked_cached_property
+from knnstudio.engine.params import Params
 from knnstudio.engine.pca import Components
 from knnstudio.engine.sample import Sample
+from knnstudio.engine.scaling import Unscaled
 from knnstudio.engine.validation.baselines import Linear
 from knnstudio.study.data_split import DataSplit, fitted, split_rows
 from knnstudio.study.study import MapOf, Study
@@ -139,7 +141,7 @@ class Projection:
         """Rows as the map's model takes them."""
         return self.coordinates(x) if self.spec.alone else x
 
-    @once
+    @locked_cached_property
     def knn(self) -> Knn:
         spec, training = self.spec, self.parts.training
         if not spec.alone:
@@ -147,21 +149,21 @@ class Projection:
         x = self.coordinates(training.x)
         if self._shown:
             return Knn(replace(training, x=x, categorical=training.categorical[self._shown]), spec.model)
-        return Knn(Sample.numeric(x, training.y, training.classes), replace(spec.model, scaling=Scaling.NONE))
+        return Knn(Sample.numeric(x, training.y, training.classes), replace(spec.model, scaling=Unscaled()))
 
-    @once
+    @locked_cached_property
     def knn_plane(self) -> Plane:
         if not self.spec.alone:
             return self.plane
         count = 1 if self.is_line else 2
         return replace(Plane.along(tuple(range(count)), np.zeros(count)), levels=tuple(self._levels.items()))
 
-    @once
+    @locked_cached_property
     def flat(self) -> tuple[Knn, Plane]:
         """The quickest equal of `knn` on `knn_plane`."""
-        return folded(self.knn, self.knn_plane)
+        return reduced(self.knn, self.knn_plane)
 
-    @once
+    @locked_cached_property
     def linear(self) -> Linear:
         return Linear(self.knn.sample)
 

@@ -118,7 +118,7 @@ class _Reader:
         description = from_plain(schema.Description, migrated(plain))
         dataset = yield from self._dataset(description.data)
         study = with_settings(Study(dataset, ()), description.settings)
-        fold_keys = replace(dataset.fold_keys, dealt=(yield from self._dealt(study)))
+        fold_keys = replace(dataset.fold_keys, saved=(yield from self._saved_split(study)))
         return replace(study, dataset=replace(dataset, fold_keys=fold_keys)), description.view
 
     def _dataset(self, data: schema.DataDescription) -> Steps[Dataset]:
@@ -167,7 +167,7 @@ class _Reader:
             *parts,
         )
 
-    def _dealt(self, study: Study) -> Steps[SavedSplit]:
+    def _saved_split(self, study: Study) -> Steps[SavedSplit]:
         split = DataSplit.of(study)
         held = (yield from self._array("held_out", "|u1", (len(study.dataset),))).astype(bool)
         _require(split.splitting.holdout or not held.any(), "held-out rows")

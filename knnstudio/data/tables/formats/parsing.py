@@ -1,9 +1,11 @@
 """Blocks of text to columns of numbers or of distinct texts. Only this module uses pandas."""
 
 import io
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,7 +20,7 @@ from knnstudio.data.tables.table import WHITESPACE
 from knnstudio.data.tables.wording import counted
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.parallel import side_by_side
+from knnstudio.engine.parallel import MOST_THREADS, in_parallel, strides
 from knnstudio.engine.progress import Progress, Steps, portion
 
 # pandas pays for every column of every block, so a wide table needs longer blocks.
@@ -59,7 +61,7 @@ class Parser:
         width = self._layout.width
         blocks = list(_merged(blocks, width * BLOCK_BYTES_PER_COLUMN))
         rows = 0
-        for piece in side_by_side(lambda block: self._piece(block, text_columns), blocks):
+        for piece in _in_order(lambda block: self._piece(block, text_columns), blocks):
             self._pieces.append(piece)
             rows += len(piece)
             check_extent(rows, width)
@@ -105,7 +107,7 @@ class Parser:
                 piece if all(_is_str(piece.columns[at]) for at in texts) else self._piece(piece.block, texts)
             )
 
-        for done, piece in enumerate(side_by_side(as_text, list(self._pieces) if texts else [])):
+        for done, piece in enumerate(_in_order(as_text, list(self._pieces) if texts else [])):
             self._pieces[done] = piece
             yield Progress(done / len(self._pieces))
 
@@ -222,3 +224,7 @@ def _merged(blocks: list[Block], least_bytes: int) -> Iterator[Block]:
         if block is blocks[-1] or sum(len(member.data) for member in group) >= least_bytes:
             yield Block(b"".join(b.data for b in group), group[0].line, sum(b.lines for b in group))
             group = []
+
+
+def _in_order(work: Callable[[Any], Piece], items: list[Any]) -> Iterator[Piece]:
+    return in_parallel(partial(map, work), strides(items, MOST_THREADS), MOST_THREADS)

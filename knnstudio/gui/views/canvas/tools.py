@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from knnstudio.data.dataset import Dataset
 from knnstudio.engine.arrays import Array
-from knnstudio.engine.params import Choice
+from knnstudio.engine.options import Choice
 from knnstudio.gui.document import Document
 from knnstudio.gui.plotting.plot import Pointer
 from knnstudio.gui.views.canvas.view import Canvas

@@ -7,7 +7,6 @@ import numpy as np
 
 from knnstudio.data.dataset import Dataset
 from knnstudio.engine.arrays import Array
-from knnstudio.engine.params import Weighting
 from knnstudio.gui.plotting.axis import Scale, count_scale
 from knnstudio.gui.plotting.legend import Key
 from knnstudio.gui.plotting.sketch import DASHED, DOTTED, Figure, Sketch, ramp_steps
@@ -40,7 +39,7 @@ def _draw_tradeoff(k: int, classes: bool, found: Tradeoff, sketch: Sketch) -> No
     some = np.unique(np.searchsorted(ks, np.geomspace(1, ks[-1], 16).round()))
     sketch.dots(np.column_stack([ks, found.measured])[some], theme.test, "Test error", size=10, hollow=True)
     sketch.current(k, f"k = {k:,}")
-    if experiment.model.weights is Weighting.DISTANCE:
+    if not experiment.model.weights.is_uniform:
         sketch.caption = (
             "Unequal weights average fewer points in effect, so the variance exceeds the dotted line."
         )

@@ -84,7 +84,7 @@ class FoldsPage(LabPage):
             }
             return Showing(figures, _split_sentence(split) if split else "")
         luck = self.result("luck")
-        scheme = luck and luck.under(ValidationSetup.of(study).problem.splitting)
+        scheme = luck and luck.under(ValidationSetup.of(study).split.splitting)
         figures = {
             "curves": figure(
                 partial(

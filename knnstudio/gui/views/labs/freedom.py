@@ -5,14 +5,13 @@ from collections.abc import Hashable
 import numpy as np
 
 from knnstudio.data.tables.wording import counted
-from knnstudio.engine.params import Weighting
 from knnstudio.gui.context import AppContext
 from knnstudio.gui.plotting.axis import Scale, count_scale
 from knnstudio.gui.plotting.sketch import DASHED, DOTTED, Sketch
 from knnstudio.gui.theme import faded
 from knnstudio.gui.views.labs.lab import LabPage, Showing
 from knnstudio.gui.views.labs.marks import error_columns, figure
-from knnstudio.labs.freedom import Freedom, has_equal_weights
+from knnstudio.labs.freedom import Freedom
 from knnstudio.labs.simulation import nearest
 from knnstudio.study.analyses.advice import Advice
 from knnstudio.study.lab_obstacles import beyond_training, without_rows
@@ -50,7 +49,10 @@ class FreedomPage(LabPage):
 
 
 def _theory_name(found: Freedom) -> str:
-    return "n / k" if has_equal_weights(found.model) else "n"
+    weights = found.model.weights
+    if found.repeats_rows or not (weights.is_uniform or weights.interpolates):
+        return "Σ own weights"
+    return "n / k" if weights.is_uniform else "n"
 
 
 def _sentence(found: Freedom, at: int) -> str:
@@ -83,8 +85,12 @@ def _draw_curve(found: Freedom, at: int, sketch: Sketch) -> None:
     sketch.current(ks[at], f"k = {ks[at]:,}")
     if found.repeats_rows:
         sketch.caption = "Rows that coincide share their weight, which leaves fewer degrees of freedom."
-    elif found.model.weights is Weighting.DISTANCE:
-        sketch.caption = "Under 1 / distance each row decides its own fit alone, whatever k is."
+    elif found.model.weights.interpolates:
+        sketch.caption = f"Under {found.model.weights.label} each row decides its own fit, whatever k is."
+    elif not found.model.weights.is_uniform:
+        sketch.caption = (
+            "Each row has more than 1 / k of the weight in its own fit, so the sum exceeds n / k."
+        )
 
 
 def _curve_numbers(found: Freedom, _: int) -> Numbers:
@@ -105,7 +111,7 @@ def _draw_row(found: Freedom, at: int, sketch: Sketch) -> None:
     sketch.x, sketch.y = Scale("Its target yᵢ"), Scale("Its fit ŷᵢ")
     sketch.line(targets[ends], targets[ends], sketch.pen(faded(theme.muted, 0.6), 1.2), "ŷᵢ = yᵢ")
     sketch.dots(np.column_stack([targets, found.fits[:, at]]), faded(theme.cv, 0.55), "One set each", size=6)
-    slope = "Slope 1 / k" if has_equal_weights(found.model) else "Slope 1"
+    slope = {"n / k": "Slope 1 / k", "n": "Slope 1"}.get(_theory_name(found), "Slope: its own weight")
     sketch.line(targets[ends], found.theory_fits(at)[ends], sketch.pen(theme.ink, 2, DASHED), slope)
     sketch.caption = "The n rows' slopes add up to the degrees of freedom."
     if found.pure_noise:

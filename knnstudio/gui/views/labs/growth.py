@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 
 import numpy as np
 
-from knnstudio.engine.validation.cross_validation import Estimate
+from knnstudio.engine.validation.scores import Estimate
 from knnstudio.gui.context import AppContext
 from knnstudio.gui.plotting.axis import Scale, count_scale
 from knnstudio.gui.plotting.sketch import DOTTED, Colour, Sketch

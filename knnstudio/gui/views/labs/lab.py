@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QSizePolicy
 
-from knnstudio.engine.params import Choice
+from knnstudio.engine.options import Choice
 from knnstudio.gui.context import AppContext
 from knnstudio.gui.plotting.dragging import Dragging
 from knnstudio.gui.plotting.plot import Plot

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from knnstudio.engine.arrays import Array
-from knnstudio.engine.validation.cross_validation import Estimate
+from knnstudio.engine.validation.scores import Estimate
 from knnstudio.gui.plotting.axis import Scale, error_scale
 from knnstudio.gui.plotting.sketch import DASHED, Colour, Figure, Sketch
 from knnstudio.gui.theme import faded

@@ -1,0 +1,51 @@
+"""Weightings, which say how much each neighbour counts."""
+
+import numpy as np
+
+from knnstudio.engine.arrays import Array
+from knnstudio.engine.options import Option
+
+
+class Weighting(Option):
+    """A neighbour's weight as a function of its distance.
+
+    is_uniform: all weights are equal.
+    interpolates: rows at distance 0 decide alone, so the fit passes through the training rows.
+    depends_on_k: distances are taken as shares of a bandwidth, which `Places.bandwidths` defines.
+    polynomial: (d, e) if such a weight is, to rounding, a polynomial of degree d in share ** e. Running sums
+    then give all k at once; otherwise each k is weighed apart.
+    """
+
+    is_uniform = interpolates = depends_on_k = False
+    polynomial: tuple[int, int] | None = None
+
+    def weigh(self, distance: Array) -> Array:
+        """The weights of one query's neighbours, which lie along the last axis in any order.
+
+        If `depends_on_k`, `distance` is a share from 0 to 1, and its weight must be positive below 1.
+        """
+        raise NotImplementedError
+
+    @property
+    def description(self) -> str:
+        return f"{self.label.lower()} weights"
+
+
+class Uniform(Weighting):
+    name, label, summary = "uniform", "Uniform", "Every neighbour counts the same."
+    is_uniform = True
+
+    def weigh(self, distance: Array) -> Array:
+        return np.ones_like(distance)
+
+
+class InverseDistance(Weighting):
+    name, label = "distance", "1 / distance"
+    summary = "Nearer neighbours count more; exact matches alone decide."
+    interpolates = True
+
+    def weigh(self, distance: Array) -> Array:
+        if distance.all():
+            return 1 / distance
+        exact = distance == 0
+        return np.where(exact.any(axis=-1, keepdims=True), exact, 1 / (distance + exact))
