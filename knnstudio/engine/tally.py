@@ -175,25 +175,31 @@ def nearest_members(labels: Array, distance: Array, class_count: int) -> Array:
 def _early_winners(found: Neighbours, tally: Tally, labels: Array, vote: FittedVote) -> Array:
     """A plurality's winners, at a cost that depends on how mixed the lists are and not on all the classes.
 
-    Each query's classes are counted in the order that settles ties, so a later class wins only with more
-    weight. A query drops out once the uncounted weight can't change its result.
+    Each query's classes are counted from the nearest on, until the uncounted weight can't change its result.
     """
-    order = vote.precedence.astype(np.int32).take(labels)
-    if vote.uses_nearest:
-        places = np.arange(labels.shape[1], dtype=np.int32) if found.untied else found.tie_spans[0]
-        order = places * len(vote.precedence) + order
-    result = np.empty((len(labels), len(tally.places.ks)), labels.dtype)
-    queries, uncounted, to_beat = np.arange(len(labels)), tally.total(), np.full(result.shape, -1.0)
+    rank, queries = vote.precedence.astype(np.int32), np.arange(len(labels))
+    uncounted = np.isfinite(found.distance)
+    # The least key wins a tie. Its remainder is the class's rank.
+    places = found.tie_spans[0] if vote.uses_nearest and not found.untied else np.arange(labels.shape[1])
+    keys = np.broadcast_to(places * len(rank) * vote.uses_nearest, labels.shape).astype(np.int32)
+    leader = np.empty((len(labels), len(tally.places.ks)), np.int32)
+    left, most = tally.total(), None
     while len(queries):
-        label = np.take_along_axis(labels, order.argmin(axis=1)[:, None], axis=1)
-        is_label = labels == label
+        column = uncounted.argmax(axis=1)[:, None]
+        label = np.take_along_axis(labels, column, axis=1)
+        is_label, key = labels == label, keys[queries[:, None], column] + rank[label]
         votes = tally.sums(is_label)
-        result[queries] = np.where(votes > to_beat, label, result[queries])
-        uncounted, to_beat = uncounted - votes, np.maximum(to_beat, votes * (1 + TIE))
-        left = np.flatnonzero((uncounted > to_beat).any(axis=1))
-        queries, labels, uncounted, to_beat = queries[left], labels[left], uncounted[left], to_beat[left]
-        order, tally = np.where(is_label[left], np.iinfo(order.dtype).max, order[left]), tally.take(left)
-    return result
+        if most is None:
+            leader[:], most = key, votes
+        else:
+            ahead = leader[queries]
+            wins = (votes * (1 - TIE) > most) | ((key < ahead) & (votes >= most * (1 - TIE)))
+            leader[queries], most = ahead + wins * (key - ahead), np.maximum(most, votes)
+        left = left - votes
+        open_ = np.flatnonzero((left >= most * (1 - 2 * TIE)).any(axis=1))
+        queries, labels, left, most = queries[open_], labels[open_], left[open_], most[open_]
+        uncounted, tally = uncounted[open_] & ~is_label[open_], tally.take(open_)
+    return np.argsort(rank).astype(labels.dtype).take(leader % len(rank) if vote.uses_nearest else leader)
 
 
 def _running_leaders(labels: Array, vote: FittedVote) -> Array:

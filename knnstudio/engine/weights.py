@@ -45,7 +45,7 @@ class InverseDistance(Weighting):
     interpolates = True
 
     def weigh(self, distance: Array) -> Array:
-        if distance.all():
+        if distance.min(initial=1) > 0:
             return 1 / distance
         exact = distance == 0
         return np.where(exact.any(axis=-1, keepdims=True), exact, 1 / (distance + exact))

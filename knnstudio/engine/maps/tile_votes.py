@@ -82,17 +82,21 @@ class TileVoter:
 
     def _weigh(self, members: Array, measure: Array, unit: Array, last: Array, doubtful: Array) -> Array:
         """Weigh the `members` and add to the `doubtful`, in place. Return the last measure needed."""
-        least = measure.min(axis=2)
+
+        def distance_of(measures: Array) -> Array:
+            lengths = np.maximum(measures, 1e-200)
+            lengths **= 1 / self._exponent
+            lengths *= unit[:, :, None]
+            return self._metric.reported(lengths)
+
         # So near a point, or so near the bandwidth, a weight would magnify the rounding.
+        least, distance = measure.min(axis=2), distance_of(measure)
         doubtful |= least < (1e-5 if self._metric.power == 2 else 1e-4**self._exponent)
-        distance = self._metric.reported(
-            np.maximum(measure, 1e-200) ** (1 / self._exponent) * unit[:, :, None]
-        )
         if self._weighting.depends_on_k:
-            last = np.where(members, np.inf, measure).min(axis=2)
-            doubtful |= least > last * (1 - 1e-4 * self._exponent)
-            bandwidth = np.maximum(np.where(members, np.inf, distance).min(axis=2, keepdims=True), 1e-300)
-            distance = np.minimum(distance, bandwidth) / bandwidth
+            last = np.where(members, 4.0, measure).min(axis=2)  # past any measure, if no row is left
+            doubtful |= (last == 4) | (least > last * (1 - 1e-4 * self._exponent))
+            distance /= np.maximum(distance_of(last[:, :, None]), 1e-300)
+            np.minimum(distance, 1, out=distance)
         members *= self._weighting.weigh(distance)
         return last
 
