@@ -15,7 +15,7 @@ from knnstudio.engine.metrics.fitted import norm
 from knnstudio.engine.params import Params
 from knnstudio.engine.progress import drain
 from knnstudio.engine.sample import Sample
-from knnstudio.engine.scaling import Scaling, Standard
+from knnstudio.engine.scaling import Scaling, Unscaled
 from knnstudio.engine.search.indexed import Method
 from knnstudio.engine.voting import FirstClass, Vote
 from knnstudio.engine.weights import InverseDistance, Uniform, Weighting
@@ -57,6 +57,31 @@ def test_every_search_follows_the_rules_on_ties_in_any_row_and_column_order(seed
         )
         left_out = collected(knn.left_out(np.arange(len(sample)), ks), len(sample))
         assert left_out == pytest.approx(expected_out[rows], abs=1e-7)
+
+
+@settings(max_examples=120)
+@given(seeds, models)
+def test_the_curve_over_every_k_equals_separate_fits(seed, model):
+    sample, queries, _ = awkward(seed, model)
+    knn, ks = Knn(sample, model), np.arange(1, len(sample) + 1)
+    curve = collected(knn.over_k(queries, ks), len(queries))
+    for k in ks[:: 1 + len(ks) // 12]:
+        alone = drain(knn.predict(queries, k, probabilities=True))
+        assert curve[:, k - 1] == pytest.approx(alone.value, abs=1e-9)
+    assert curve[:, -1] == pytest.approx(reference.predict(sample, queries, ks[-1:], model)[:, 0], abs=1e-7)
+    if sample.classes:
+        shares = collected(knn.over_k(queries, ks, probabilities=True), len(queries), "probabilities")
+        assert shares[:, k - 1] == pytest.approx(alone.probabilities, abs=1e-9)
+        assert (np.take_along_axis(shares, curve[:, :, None], axis=2)[:, :, 0] == shares.max(axis=2)).all()
+
+
+@pytest.mark.parametrize("weights", Weighting.all(), ids=str)
+def test_a_curve_holds_where_distances_span_a_hundred_orders_of_magnitude(weights):
+    sample = Sample.numeric(np.geomspace(1e-50, 1e50, 40)[:, None], np.arange(40.0))
+    model, ks, queries = Params(weights=weights), np.arange(1, 41), np.array([[0.0], [-1e-30], [-1e70]])
+    found = collected(Knn(sample, model).over_k(queries, ks), 3)
+    assert found[[0, 2]] == pytest.approx(reference.predict(sample, queries[[0, 2]], ks, model), abs=1e-7)
+    assert np.isfinite(found).all()
 
 
 @given(seeds, models)
@@ -172,7 +197,9 @@ def test_a_chain_of_near_ties_is_not_one_tie(method):
     assert found == pytest.approx(reference.predict(sample, np.zeros((1, 1)), ks, Params()))
 
 
-@pytest.mark.parametrize("model", [Params(scaling=Standard()), Params(Mahalanobis())])
+@pytest.mark.parametrize(
+    "model", [*(Params(scaling=each) for each in Scaling.all() if each != Unscaled()), Params(Mahalanobis())]
+)
 def test_a_constant_column_adds_nothing_and_a_tiny_one_counts(model):
     sample = random_sample(np.random.default_rng(0), 1000, 2, 0)
     padded = Sample.numeric(np.column_stack([sample.x * [1, 1e-12], np.full(1000, 14.62)]), sample.y)

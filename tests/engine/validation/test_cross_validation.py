@@ -6,7 +6,8 @@ from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyRegressor
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import LeaveOneOut, PredefinedSplit, cross_val_score
+from sklearn.metrics import brier_score_loss
+from sklearn.model_selection import LeaveOneOut, PredefinedSplit, cross_val_predict, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
@@ -15,10 +16,10 @@ from knnstudio.engine.params import Params
 from knnstudio.engine.progress import drain
 from knnstudio.engine.scaling import MinMax, Standard
 from knnstudio.engine.validation.baselines import Linear
-from knnstudio.engine.validation.cross_validation import chosen_ks, cross_validate
+from knnstudio.engine.validation.cross_validation import chosen_ks, cross_validate, out_of_fold
 from knnstudio.engine.validation.fold_keys import FoldKeys
 from knnstudio.engine.validation.predictors import CONSTANT, LINEAR, knn_predictor
-from knnstudio.engine.validation.scores import Estimate, Score
+from knnstudio.engine.validation.scores import Estimate, Score, measures
 from knnstudio.engine.validation.splits import Folds, Scheme, Splitter, Splitting
 from knnstudio.engine.voting import FirstClass
 from tests.samples import random_sample
@@ -110,3 +111,19 @@ def test_the_best_and_the_one_se_k_are_the_largest_that_qualify():
         np.array([0.3, 0.2, 0.25, 0.2, 0.4, 0.22, 0.24]), np.array([0, 0.09, 0, 0.03, 0, 0, 0])
     )
     assert chosen_ks(np.arange(1, 8), estimate) == (4, 6)
+
+
+@pytest.mark.parametrize("class_count", [2, 5])
+@pytest.mark.parametrize("scheme", [Scheme.FOLDS, Scheme.LEAVE_ONE_OUT])
+def test_out_of_fold_probabilities_and_their_brier_score_are_scikit_learns(class_count, scheme):
+    sample = random_sample(np.random.default_rng(0), 90, 3, class_count)
+    sample = replace(sample, classes=tuple("01234")[:class_count])
+    folds = folds_of(sample, scheme=scheme)
+    splits = LeaveOneOut() if folds.of_row is None else PredefinedSplit(folds.of_row[0])
+    knn, peer = knn_predictor(Params(), np.array([6]), probabilities=True), KNeighborsClassifier(6)
+    rows, predicted = drain(out_of_fold(knn, sample, folds, np.ones(90, bool)))
+    expected = cross_val_predict(peer, sample.x, sample.y, cv=splits, method="predict_proba")[rows]
+    assert predicted.probabilities == pytest.approx(expected)
+    assert predicted.value.tolist() == expected.argmax(axis=1).tolist()
+    brier = measures(sample.y[rows], predicted, class_count)["Brier"]
+    assert brier == pytest.approx(brier_score_loss(sample.y[rows], expected))
