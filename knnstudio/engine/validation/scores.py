@@ -62,7 +62,9 @@ def error_of(
         return Estimate(error, error * np.nan)
     # Written without the square of any loss, which could overflow.
     unexplained = 1 - count * np.divide(error, length, out=np.zeros(width), where=length > 0) ** 2
-    return Estimate(error, length * np.sqrt(np.maximum(unexplained, 0) / (count - 1) / count))
+    return Estimate(
+        error, length * np.sqrt(np.where(unexplained > 1e-13, unexplained, 0) / (count - 1) / count)
+    )
 
 
 def _ratio(part: Array, whole: Array) -> Array:

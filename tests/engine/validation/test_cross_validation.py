@@ -14,6 +14,7 @@ from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 
 from knnstudio.engine.params import Params
 from knnstudio.engine.progress import drain
+from knnstudio.engine.sample import Sample
 from knnstudio.engine.scaling import MinMax, Standard
 from knnstudio.engine.validation.baselines import Linear
 from knnstudio.engine.validation.cross_validation import chosen_ks, cross_validate, out_of_fold
@@ -127,3 +128,10 @@ def test_out_of_fold_probabilities_and_their_brier_score_are_scikit_learns(class
     assert predicted.value.tolist() == expected.argmax(axis=1).tolist()
     brier = measures(sample.y[rows], predicted, class_count)["Brier"]
     assert brier == pytest.approx(brier_score_loss(sample.y[rows], expected))
+
+
+@pytest.mark.parametrize("rows", range(4, 40, 2))
+def test_equal_losses_have_no_band(rows):
+    sample = Sample.numeric(np.arange(rows * 1.0)[:, None], np.arange(rows) % 2, ("a", "b"))
+    found = drain(cross_validate(knn_predictor(Params(), np.array([1])), sample, Folds(None), Score.ERROR))
+    assert (found.error[0], found.band[0]) == (1, 0)
