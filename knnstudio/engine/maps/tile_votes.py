@@ -35,7 +35,8 @@ class TileVoter:
         """The value, the confidence and the doubt of each pixel, each (tiles, pixels)."""
         vote, weighted = self._knn.vote, not self._weighting.is_uniform
         # Lengths are measured in units that put every candidate within 1 of every pixel.
-        unit = (candidates.distance[:, -1] + candidates.radius + 1e-300)[:, None]
+        unit = (candidates.distance[:, -1] + candidates.radius + candidates.blur)[:, None]
+        unit[unit == 0] = 1
         counted = candidates.count is not None and bool((candidates.count > 1).any())
         precise = counted or weighted or 2 < self._metric.power < math.inf or (vote and not vote.is_plurality)
         measure = self._measure(candidates, unit, np.float64 if precise else np.float32)
@@ -46,9 +47,9 @@ class TileVoter:
         else:
             weights, last, doubtful = self._fill_places(measure, error)
         if weighted:
-            last = self._weigh(weights, measure, unit, last, doubtful)
+            last = self._weigh(weights, doubtful, measure, last, unit, rounding)
         clear = (candidates.horizon[:, None] - candidates.offset_lengths) / unit
-        doubtful |= ~(last + 2 * error < np.maximum(clear, 0) ** self._exponent)
+        doubtful |= ~(last + 2 * error < np.clip(clear, 0, 2) ** self._exponent)
         if vote:
             return self._classify(vote, candidates.target, weights, measure, rounding, error, doubtful)
         sums = weights @ np.stack([candidates.target, np.ones_like(candidates.target)], axis=2)
@@ -80,7 +81,9 @@ class TileVoter:
         share = tie_share(self._k, nearer @ counts, np.maximum(tied @ counts, 1))
         return (nearer + share * tied) * counts.swapaxes(1, 2), last, doubtful
 
-    def _weigh(self, members: Array, measure: Array, unit: Array, last: Array, doubtful: Array) -> Array:
+    def _weigh(
+        self, members: Array, doubtful: Array, measure: Array, last: Array, unit: Array, rounding: Array
+    ) -> Array:
         """Weigh the `members` and add to the `doubtful`, in place. Return the last measure needed."""
 
         def distance_of(measures: Array) -> Array:
@@ -94,7 +97,7 @@ class TileVoter:
         doubtful |= least < (1e-5 if self._metric.power == 2 else 1e-4**self._exponent)
         if self._weighting.depends_on_k:
             last = np.where(members, 4.0, measure).min(axis=2)  # past any measure, if no row is left
-            doubtful |= (last == 4) | (least > last * (1 - 1e-4 * self._exponent))
+            doubtful |= (last == 4) | (last - least < 1e8 * rounding)
             distance /= np.maximum(distance_of(last[:, :, None]), 1e-300)
             np.minimum(distance, 1, out=distance)
         members *= self._weighting.weigh(distance)

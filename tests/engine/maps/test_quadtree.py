@@ -11,6 +11,8 @@ from knnstudio.engine.maps.slices import reduced
 from knnstudio.engine.params import Params
 from knnstudio.engine.progress import drain
 from knnstudio.engine.sample import Sample
+from knnstudio.engine.scaling import Scaling
+from knnstudio.engine.weights import Weighting
 from tests.samples import models, random_sample, seeds
 
 FLAT = Plane.along((0, 1), np.zeros(2))
@@ -90,3 +92,12 @@ def test_a_map_is_exact_when_zoomed_in_far_from_the_origin():
     assert_map_is_direct(
         Knn(sample, Params()), 3, FLAT, Grid(1e9, 1e9 + 1e-4, 1e9, 1e9 + 1e-4, 96, 96), False
     )
+
+
+@pytest.mark.parametrize("scaling", Scaling.all(), ids=str)
+@pytest.mark.parametrize("weights", Weighting.all(), ids=str)
+def test_a_map_far_beyond_two_points_is_exact(scaling, weights):
+    knn = Knn(
+        Sample.numeric(np.eye(2).cumsum(axis=0), np.arange(2.0)), Params(scaling=scaling, weights=weights)
+    )
+    assert_map_is_direct(knn, 1, FLAT, Grid(-1e4, 1e4, -1e4, 1e4, 96, 96), False)
