@@ -15,7 +15,7 @@ from knnstudio.study.files.writing import save_study
 from knnstudio.study.view_state import ViewState
 from tests.tables import patients, study_of, written
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 
 
 @pytest.fixture(autouse=True)

@@ -14,7 +14,7 @@ from tests.tables import patients, written
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals, devices and displays")
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 EXPORT = "export patients.csv --k 5 --out out --format csv,svg"
 PREDICT = "predict patients.csv --k 5 --new patients.csv"
 # `stop` signals the process from within, and then blocks in a library call that no signal ends.

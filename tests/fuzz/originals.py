@@ -11,7 +11,7 @@ from knnstudio.study.canvas.projection import RowRef
 from knnstudio.study.files.writing import save_study
 from knnstudio.study.study import Pin, Study
 from knnstudio.study.view_state import ViewState
-from tests.data.workbooks import WRITERS
+from tests.data.tables.formats.workbooks import WRITERS
 from tests.fuzz.archives import unzipped, zipped
 from tests.tables import patients, study_of, written
 

@@ -11,7 +11,7 @@ from knnstudio.data.tables.reading import read_table
 from knnstudio.engine.errors import InputError
 from knnstudio.engine.progress import drain
 from knnstudio.study.files.reading import load_study
-from tests.data.workbooks import save_ods, save_xls, save_xlsx
+from tests.data.tables.formats.workbooks import save_ods, save_xls, save_xlsx
 from tests.fuzz.archives import unzipped, zipped
 from tests.fuzz.capped import CAN_CAP, run_capped
 from tests.fuzz.originals import write_originals

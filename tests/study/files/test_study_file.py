@@ -223,7 +223,7 @@ def test_a_kill_during_a_save_leaves_the_old_file(saved):
     )
     before = saved.read_bytes()
     assert (
-        subprocess.run([sys.executable, "-c", script, saved], cwd=Path(__file__).parents[2]).returncode == 9
+        subprocess.run([sys.executable, "-c", script, saved], cwd=Path(__file__).parents[3]).returncode == 9
     )
     assert saved.read_bytes() == before
 

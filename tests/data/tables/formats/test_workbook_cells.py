@@ -10,7 +10,7 @@ from knnstudio.data.dataset import Kind
 from knnstudio.data.tables.reading import read_table
 from knnstudio.data.tables.table import ReadOptions
 from knnstudio.engine.progress import drain
-from tests.data.workbooks import WRITERS
+from tests.data.tables.formats.workbooks import WRITERS
 
 DAYS = [datetime.date(2024, 2, 29), datetime.date(1999, 12, 31), None, datetime.date(1950, 1, 1)]
 COLUMNS = {
