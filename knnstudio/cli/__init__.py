@@ -4,6 +4,7 @@ Nothing is imported before `main` runs, so that Ctrl+C is handled from the start
 """
 
 import sys
+from contextlib import suppress
 
 INTERRUPTED = 130
 
@@ -24,7 +25,8 @@ def main(arguments: list[str] | None = None) -> int:
     status = main(sys.argv[1:])
     from knnstudio.cli.arguments import command_in
 
-    process.drop_lost_notes()
+    with suppress(OSError):  # Python would exit with 120 if it couldn't flush standard error itself
+        sys.stderr.close()
     if command_in(sys.argv[1:]):
         process.end(status)
     return status  # Qt hands the clipboard over as the window's process winds down

@@ -38,9 +38,8 @@ def parse(arguments: Sequence[str]) -> Namespace:
     command = command_in(arguments)
     if command is None:
         return _window_parser().parse_args(arguments)
-    parser = _Parser(
-        prog=f"knnstudio {command}", description=f"{COMMANDS[command][0].upper()}{COMMANDS[command][1:]}."
-    )
+    summary = COMMANDS[command]
+    parser = _Parser(f"knnstudio {command}", description=f"{summary[0].upper()}{summary[1:]}.")
     parser.set_defaults(command=command)
     if command == "lessons":
         return parser.parse_args(arguments[1:])
@@ -61,9 +60,7 @@ def parse(arguments: Sequence[str]) -> Namespace:
 
 def _window_parser() -> ArgumentParser:
     listing = "; ".join(f"`knnstudio {name}`: {summary}" for name, summary in COMMANDS.items())
-    parser = _Parser(
-        prog="knnstudio", description="Open the kNN Studio window.", epilog=f"Commands: {listing}."
-    )
+    parser = _Parser("knnstudio", description="Open the kNN Studio window.", epilog=f"Commands: {listing}.")
     parser.set_defaults(command="window")
     _add_source(parser, required=False)
     parser.add_argument("--version", action="version", version=f"kNN Studio {__version__}")

@@ -12,6 +12,7 @@ from knnstudio.data.tables.wording import listed
 from knnstudio.engine.errors import InputError
 from knnstudio.engine.estimator import require_rows
 from knnstudio.engine.progress import drain
+from knnstudio.gui.shell.system import require_qt
 from knnstudio.study import lessons as catalogue
 from knnstudio.study.analyses.advice import advise
 from knnstudio.study.analyses.curves import Curves, error_curves
@@ -23,8 +24,6 @@ from knnstudio.study.study import Study
 
 
 def window(options: Namespace) -> int:
-    from knnstudio.gui.shell.system import require_qt
-
     lesson = drain(catalogue.open_lesson(options.lesson)) if options.lesson else None
     require_qt(display=True)
     from knnstudio.gui.shell.app import run_window
@@ -54,8 +53,6 @@ def predict(options: Namespace) -> None:
 
 
 def export(options: Namespace) -> None:
-    from knnstudio.gui.shell.system import require_qt
-
     require_qt(display=False)
     from knnstudio.gui.exporting.headless import export_study
 
@@ -67,9 +64,8 @@ def export(options: Namespace) -> None:
         study = replace(study, k=_curves(study, options).best_k or study.k)
     say(f"Drawing at k = {study.k:,}.")
     require_rows(study.k, len(fitted(DataSplit.of(study), study.model).sample))
-    written, problems = export_study(
-        study, view_state, options.out, options.format, partial(_protect, options)
-    )
+    protect = partial(_protect, options)
+    written, problems = export_study(study, view_state, options.out, options.format, protect)
     say(*problems)
     print_lines(written)
 
@@ -97,6 +93,5 @@ def _curves(study: Study, options: Namespace) -> Curves:
         say(f"By cross-validation the best k is {curves.best_k:,}, and the one-SE k is {curves.one_se_k:,}.")
     if curves.could_try_more and len(curves.ks) > 1:
         say("The best k is the largest tried. A longer range in --k may do better.")
-    for advice in run("Checking", advise(setup.split, study.model, curves.best_k)):
-        say(advice.text)
+    say(*(advice.text for advice in run("Checking", advise(setup.split, study.model, curves.best_k))))
     return curves

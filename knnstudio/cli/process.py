@@ -5,7 +5,6 @@ import signal
 import socket
 import sys
 import threading
-from contextlib import suppress
 from typing import NoReturn
 
 from knnstudio.study.files.unfinished import take_back_all
@@ -50,12 +49,6 @@ def stop_on_signals() -> None:
     for number in signal.Signals:
         if number.name in STOP_SIGNALS and signal.getsignal(number) is not signal.SIG_IGN:  # as by nohup
             signal.signal(number, leave_to_the_watcher)
-
-
-def drop_lost_notes() -> None:
-    """Python changes the exit status to 120 if standard error can't be flushed at the end."""
-    with suppress(OSError):
-        sys.stderr.close()
 
 
 def end(status: int) -> NoReturn:

@@ -24,17 +24,8 @@ from knnstudio.study.lessons import open_lesson
 from knnstudio.study.study import Study
 from knnstudio.study.view_state import ViewState
 
-TABLE_OPTIONS = (
-    "target",
-    "task",
-    "separator",
-    "decimal",
-    "encoding",
-    "header_row",
-    "sheet",
-    "numbers",
-    "categories",
-)
+READ_OPTIONS = ("separator", "decimal", "encoding", "header_row", "sheet")
+TABLE_OPTIONS = ("target", "task", *READ_OPTIONS, "numbers", "categories")
 
 
 def is_table(options: Namespace) -> bool:
@@ -58,7 +49,7 @@ def study_from(options: Namespace) -> tuple[Study, ViewState]:
     )
     study = saved
     if options.features is not None:
-        names = [column.name for column in study.dataset.features]
+        names = study.dataset.feature_names
         places = find_names(options.features, names)
         if not places or None in places:
             raise InputError(f"--features must be some of {listed(names, 30)}.")
@@ -91,10 +82,8 @@ def _with_options(study: Study, options: Namespace) -> Study:
         "splitting.holdout": options.holdout,
         "splitting.in_order": options.in_order or None,
     }
-    if options.in_order:
-        study = study.with_group(None)
-    if options.group:
-        study = study.with_group(_column_name(study, options.group))
+    if options.group or options.in_order:
+        study = study.with_group(_column_name(study, options.group) if options.group else None)
     for path, value in settings.items():
         if value is not None:
             study = study.with_setting(path, value)
@@ -132,14 +121,8 @@ def single_k(options: Namespace) -> int | None:
 def _from_table(options: Namespace) -> Study:
     kinds = [(name, Kind.NUMBER) for name in options.numbers]
     kinds += [(name, Kind.CATEGORY) for name in options.categories]
-    reading = ReadOptions(
-        options.separator,
-        options.decimal,
-        options.encoding,
-        options.header_row,
-        options.sheet,
-        tuple(kinds) or None,
-    )
+    given = {name: getattr(options, name) for name in READ_OPTIONS}
+    reading = ReadOptions(**given, kinds=tuple(kinds) or None)
     table = run("Reading", read_table(options.file, reading))
     table.places([name for name, _ in kinds])
     target = options.target

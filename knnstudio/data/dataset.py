@@ -51,13 +51,11 @@ class Column:
     def readable(self, values: Array) -> Array:
         """Stored values as a file holds them: numbers, or level names with the missing ones empty."""
         if not self.categorical:
-            known = values[~np.isnan(values)]
+            missing, known = np.isnan(values), np.nan_to_num(values)
             if (known % 1).any() or (np.abs(known) > 2**53).any():
                 return values
-            whole = np.nan_to_num(values).astype(np.int64)
-            return (
-                whole if len(known) == len(values) else np.where(np.isnan(values), "", whole.astype(object))
-            )
+            whole = known.astype(np.int64)
+            return np.where(missing, "", whole.astype(object)) if missing.any() else whole
         names = np.array([*("" if level == MISSING else level for level in self.levels), UNSEEN, ""], object)
         return names[np.clip(np.nan_to_num(values, nan=-1), -1, len(self.levels)).astype(int)]
 
@@ -126,6 +124,10 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.y)
 
+    @property
+    def feature_names(self) -> list[str]:
+        return [feature.name for feature in self.features]
+
     @cached_property
     def categorical(self) -> Array:
         return np.array([feature.categorical for feature in self.features], bool)
@@ -165,8 +167,7 @@ class Dataset:
 
     def redealt(self) -> "Dataset":
         """With fresh tickets, as if these rows had been read from a file."""
-        names = [feature.name for feature in self.features]
-        return replace(self, fold_keys=FoldKeys.issue(self.x, self.y, len(self.classes), names))
+        return replace(self, fold_keys=FoldKeys.issue(self.x, self.y, len(self.classes), self.feature_names))
 
     def without_test(self) -> "Dataset":
         """Without the test rows, and the notes on their file."""

@@ -63,9 +63,8 @@ def _blobs(recipe: Recipe, random: Random) -> Truth:
 
 
 def _unequal_scales(recipe: Recipe, _: Random) -> Truth:
-    return Mixture(
-        np.array([[[48_000, 1.62]], [[52_000, 1.80]]]), (15_000 * recipe.noise, 0.07 * recipe.noise)
-    )
+    centres = np.array([[[48_000, 1.62]], [[52_000, 1.80]]])
+    return Mixture(centres, (15_000 * recipe.noise, 0.07 * recipe.noise))
 
 
 _SPIRAL = np.sqrt(0.02 + ALONG) * np.exp(3j * np.pi * np.sqrt(0.02 + ALONG)) * 2
@@ -168,9 +167,8 @@ def generating(recipe: Recipe) -> Steps[Dataset]:
 
 def blank(*, classification: bool) -> Dataset:
     features = ("x1", "x2") if classification else ("x",)
-    return _dataset(
-        "Drawing", features, np.empty((0, len(features))), np.empty(0), 2 if classification else 0
-    )
+    class_count = 2 if classification else 0
+    return _dataset("Drawing", features, np.empty((0, len(features))), np.empty(0), class_count)
 
 
 def _dataset(name: str, features: tuple[str, ...], x: Array, y: Array, class_count: int) -> Dataset:

@@ -38,8 +38,6 @@ class Surface:
 class Classes:
     """A population of equally likely classes."""
 
-    class_count: int
-
     def posterior(self, x: Array) -> Array:
         """(m, classes): the true probabilities."""
         raise NotImplementedError
@@ -56,7 +54,7 @@ class Mixture(Classes):
     spread: tuple[float, float]
 
     @property
-    def class_count(self) -> int:  # type: ignore[override]
+    def class_count(self) -> int:
         return len(self.centres)
 
     def draw(self, n: int, random: Random) -> tuple[Array, Array]:

@@ -63,10 +63,8 @@ class DataSplit:
         return Sample(x, y, categorical, dataset.classes)
 
     def splitter(self) -> Splitter:
-        group = self.splitting.group
-        return Splitter(
-            self.dataset.fold_keys, self.splitting, None if group is None else self._values_of(group)
-        )
+        groups = None if self.splitting.group is None else self._values_of(self.splitting.group)
+        return Splitter(self.dataset.fold_keys, self.splitting, groups)
 
     def folds(self) -> Folds:
         return self.splitter().folds()
@@ -100,7 +98,7 @@ class SplitRows:
 
 
 def split_rows(split: DataSplit) -> SplitRows:
-    return _parts(split.without_folds())
+    return _split_rows(split.without_folds())
 
 
 def training_count(split: DataSplit) -> Steps[int]:
@@ -113,9 +111,9 @@ def fitted(split: DataSplit, model: Params) -> Knn:
     return _fitted(split.without_folds(), model)
 
 
-_parts = lru_cache(maxsize=2)(SplitRows)
+_split_rows = lru_cache(maxsize=2)(SplitRows)
 
 
 @lru_cache(maxsize=2)
 def _fitted(split: DataSplit, model: Params) -> Knn:
-    return Knn(_parts(split).training, model)
+    return Knn(_split_rows(split).training, model)

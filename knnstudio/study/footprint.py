@@ -24,9 +24,8 @@ def footprint(value: object) -> Footprint:
             found[id(owner)] = owner.nbytes
         elif isinstance(part, Dataset):
             if part not in _of_datasets:
-                _of_datasets[part] = footprint(
-                    (part.x, part.y, part.row_numbers, part.extra_values, part.fold_keys, part.test)
-                )
+                arrays = part.x, part.y, part.row_numbers, part.extra_values, part.fold_keys, part.test
+                _of_datasets[part] = footprint(arrays)
             found |= _of_datasets[part]
         elif isinstance(part, tuple):
             waiting += part

@@ -1,6 +1,7 @@
 """The numbers behind a result, so that CSV export is written once."""
 
 from collections.abc import Sequence
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -29,11 +30,8 @@ def labelled(values: Array, classes: tuple[str, ...]) -> Array:
 
 def distinct_names(columns: Numbers) -> Numbers:
     """Number the later of two columns that have one name, as when a table already has a `prediction`."""
-    seen: set[str] = set()
-    renamed: Numbers = []
+    renamed: dict[str, Sequence[Any] | Array] = {}
     for name, values in columns:
-        candidates = (name if copy == 1 else f"{name}_{copy}" for copy in range(1, len(columns) + 2))
-        free = next(candidate for candidate in candidates if candidate not in seen)
-        seen.add(free)
-        renamed.append((free, values))
-    return renamed
+        candidates = (name if copy == 1 else f"{name}_{copy}" for copy in count(1))
+        renamed[next(candidate for candidate in candidates if candidate not in renamed)] = values
+    return list(renamed.items())

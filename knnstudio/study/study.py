@@ -156,10 +156,8 @@ class Study:
     def with_generated(self, dataset: Dataset) -> "Study":
         """Move to other generated data, keeping what a lecturer has set up where it still applies."""
         old = self.dataset
-        if old.is_table or (len(old.features), bool(old.classes)) != (
-            len(dataset.features),
-            bool(dataset.classes),
-        ):
+        same_shape = len(old.features) == len(dataset.features) and bool(old.classes) == bool(dataset.classes)
+        if old.is_table or not same_shape:
             return replace(Study.of(dataset), labs=self.labs)
         if old.recipe and dataset.recipe and len(old.classes) == len(dataset.classes):
             dataset = replace(dataset, classes=old.classes)

@@ -56,6 +56,5 @@ def load_example(key: str) -> Steps[tuple[Dataset, tuple[int, ...]]]:
     example = EXAMPLES[key]
     with resources.as_file(resources.files(__name__) / f"{key}.csv") as path:
         table = yield from read_table(path)
-    return to_dataset(
-        replace(table, name=example.label, notes=(example.credit, *table.notes)), Roles(example.target)
-    )
+    credited = replace(table, name=example.label, notes=(example.credit, *table.notes))
+    return to_dataset(credited, Roles(example.target))

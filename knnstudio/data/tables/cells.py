@@ -5,28 +5,11 @@ import unicodedata
 from typing import Literal
 
 LONGEST_NORMALISED = 1000
-SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!")
-MISSING_MARKS = frozenset(
-    (
-        "",
-        "?",
-        "NA",
-        "N/A",
-        "n/a",
-        "NaN",
-        "nan",
-        "NULL",
-        "null",
-        "<NA>",
-        "\\N",
-        "(missing)",
-        *SPREADSHEET_ERRORS,
-    )
-)
+SPREADSHEET_ERRORS = frozenset(("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"))
+_MISSING_WORDS = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "(missing)")
+MISSING_MARKS = SPREADSHEET_ERRORS | {"", "?", "\\N", *_MISSING_WORDS}
 # Among words these may be real categories: "None" for a garage, "Na" for an element.
-_MISSING_AMONG_NUMBERS = frozenset(
-    ("", "-", "--", "–", "—", "na", "n/a", "n.a", "nan", "none", "null", "missing")
-)
+_MISSING_AMONG_NUMBERS = {"", "-", "--", "–", "—", "na", "n/a", "n.a", "nan", "none", "null", "missing"}
 
 # A spreadsheet runs a cell that starts like this, so exports put an apostrophe first.
 FORMULA = re.compile(r"'*[=+\-@\t\r\n]")

@@ -4,26 +4,18 @@ import heapq
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from knnstudio.data.dataset import Column, Kind
-from knnstudio.data.tables.cells import (
-    MISSING_MARKS,
-    folded,
-    is_date,
-    is_missing_number,
-    is_number,
-    number,
-)
+from knnstudio.data.tables.cells import MISSING_MARKS, folded, is_date, is_missing_number, is_number, number
 from knnstudio.data.tables.wording import counted, joined, listed, quoted
 from knnstudio.engine.arrays import Array, blocks
 from knnstudio.engine.progress import Progress, Steps
 from knnstudio.engine.sample import sorted_names
 
-JUDGED_CELLS = 500
+SAMPLE_CELLS = 500
 CELLS_PER_STEP = 5000
 FEW_VALUES = 12
 MANY_LEVELS = 30
@@ -33,9 +25,8 @@ _UNIT = re.compile(r"(?<=\d) (?:[^\W\d]|°)[\w/°]{0,11}$")
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class DistinctTexts:
-    """Row i holds `cells[codes[i]]`."""
+class DistinctTexts(NamedTuple):
+    """A text column, factorised: row i holds `cells[codes[i]]`."""
 
     cells: list[str]
     codes: Array
@@ -48,13 +39,10 @@ class ColumnReader:
         self, name: str, texts: DistinctTexts, line_of: Callable[[int], int], notes: list[str]
     ) -> None:
         self._name = name
-        self._cells = texts.cells
-        self._codes = texts.codes
+        self._cells, self._codes = texts
         self._counts = np.bincount(texts.codes, minlength=len(texts.cells))
         self._present = [at for at, cell in enumerate(texts.cells) if cell not in MISSING_MARKS]
-        self._evaluation = [
-            texts.cells[at] for at in self._present[:: len(self._present) // JUDGED_CELLS + 1]
-        ]
+        self._sample = [texts.cells[at] for at in self._present[:: len(self._present) // SAMPLE_CELLS + 1]]
         self._line_of = line_of
         self._notes = notes
 
@@ -62,16 +50,14 @@ class ColumnReader:
         """The column as `kind`, or as the kind that it looks like."""
         unit = self._common_unit()
         might_be_numbers = (
-            all(map(is_missing_number, self._evaluation)) or unit or any(map(is_number, self._evaluation))
+            all(map(is_missing_number, self._sample)) or unit or any(map(is_number, self._sample))
         )
         if kind is Kind.NUMBER or (kind is None and might_be_numbers):
             mark = self._decimal_mark(decimal)
-            values = np.array(
-                (yield from _each(lambda c: number(c.removesuffix(unit), mark), self._cells)), float
-            )
-            strays = [
-                at for at in self._present if np.isnan(values[at]) and not is_missing_number(self._cells[at])
-            ]
+            numbers = yield from _each(lambda cell: number(cell.removesuffix(unit), mark), self._cells)
+            values = np.array(numbers, float)
+            unread = (at for at in self._present if numbers[at] is None)
+            strays = [at for at in unread if not is_missing_number(self._cells[at])]
             kind = kind or self._kind_with_strays(values, strays)
             if kind is Kind.NUMBER:
                 self._note_numbers(strays, unit, mark, decimal)
@@ -80,13 +66,13 @@ class ColumnReader:
 
     def _common_unit(self) -> str:
         """The " kg" that every cell ends with, if any."""
-        found = _UNIT.search(self._evaluation[0]) if len(self._evaluation) > FEW_VALUES else None
-        return found[0] if found and all(cell.endswith(found[0]) for cell in self._evaluation) else ""
+        found = _UNIT.search(self._sample[0]) if len(self._sample) > FEW_VALUES else None
+        return found[0] if found and all(cell.endswith(found[0]) for cell in self._sample) else ""
 
     def _decimal_mark(self, usual: str) -> str:
         """The table's mark, unless this column can only be read with the other."""
         other = "," if usual == "." else "."
-        cells = [cell for cell in self._evaluation if is_number(cell)]
+        cells = [cell for cell in self._sample if is_number(cell)]
         fits = {mark: all(number(cell, mark) is not None for cell in cells) for mark in (usual, other)}
         # One 1,5 among whole numbers is more likely a slip than a column of decimals.
         odd = sum(number(cell, usual) is None for cell in cells)
@@ -125,7 +111,7 @@ class ColumnReader:
         if mark != usual_mark:
             self._notes.append(f"{name} is read with {quoted(mark)} as its decimal mark, unlike the rest.")
         thousands = "," if mark == "." else "."
-        for cell in self._evaluation:
+        for cell in self._sample:
             if thousands in cell and (value := number(cell, mark)) is not None:
                 self._notes.append(f"{name} has thousands marks: {quoted(cell)} is read as {value:.15g}.")
                 break
@@ -138,19 +124,18 @@ class ColumnReader:
         return joined(shown + [""] * (len(places) - len(shown)), 3)
 
     def _kind_of_words(self) -> Kind:
-        if 5 * sum(map(is_date, self._evaluation)) >= 4 * len(self._evaluation):
+        if 5 * sum(map(is_date, self._sample)) >= 4 * len(self._sample):
             return Kind.DATE
         distinct, rows = len(self._present), self._counts[self._present].sum()
-        wordy = sum(cell.count(" ") for cell in self._evaluation) >= len(self._evaluation)
+        wordy = sum(cell.count(" ") for cell in self._sample) >= len(self._sample)
         all_differ = distinct == rows and rows >= (5 if wordy else 8)
         return Kind.TEXT if all_differ or (distinct > MANY_LEVELS and 2 * distinct > rows) else Kind.CATEGORY
 
     def _read_levels(self, kind: Kind) -> Steps[tuple[Column, Array]]:
         spelling = (yield from self._usual_spellings()) if kind is Kind.CATEGORY else {}
-        levels = yield from _sorted_levels(
-            [self._cells[at] for at in self._present if self._cells[at] not in spelling]
-        )
-        code = dict(zip(levels, range(len(levels)), strict=True))
+        cells = (self._cells[at] for at in self._present)
+        levels = yield from _sorted_levels([cell for cell in cells if cell not in spelling])
+        code = {level: at for at, level in enumerate(levels)}
         values = yield from _each(lambda cell: code.get(spelling.get(cell, cell), np.nan), self._cells)
         return Column(self._name, kind, tuple(levels)), np.array(values, float)[self._codes]
 

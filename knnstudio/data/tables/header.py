@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from knnstudio.data.tables.cells import is_date, is_missing_number, is_number, number, tidied
+from knnstudio.data.tables.cells import is_date, is_missing_number, is_number, number
 from knnstudio.data.tables.formats.blocks import Block
 from knnstudio.data.tables.formats.dialect import usual_width
 from knnstudio.data.tables.formats.records import Record, split
@@ -37,7 +37,6 @@ class Layout:
 
 def find_layout(records: list[Record], header_line: int | None) -> Layout:
     """Make sense of a table's first records, whose cells are tidied."""
-    check_extent(0, usual_width(records))
     sample = _Sample(records)
     header, start = sample.find_header()
     if header_line == NO_HEADER:
@@ -94,15 +93,12 @@ def data_blocks(blocks: list[Block], layout: Layout, separator: str, notes: list
         text = data[start:end].decode().rstrip("\r\n")
         if line <= first or not end or text.count('"') % 2 or "\r" in text:
             break
-        for _, _, cells in split([text], separator):
-            record = Record(line, line, [tidied(cell) for cell in cells])
+        if found := next(split([text], separator, line), None):
+            record = found.tidied()
             if not _is_footer(record, layout):
                 break
             footnotes.append(f"Skipped {_shown(record)}, a total or a note below the table.")
-        else:
-            end = start
-            continue
-        break
+        end = start
     notes.extend(reversed(footnotes))
     kept[-1] = Block.of(data[:end], kept[-1].line)
     return [block for block in kept if block.data]
@@ -115,11 +111,9 @@ class _Sample:
         self.records = records
         self.width = usual_width(records)
         even = [record.cells for record in records if len(record.cells) == self.width]
-        self.body = even[len(even) // 2 :]
-        self.filled = sorted(map(_filled, self.body))[len(self.body) // 2]
-        self.valued = [
-            place for place, cells in enumerate(zip(*self.body, strict=True)) if _are_values(cells)
-        ]
+        body = even[len(even) // 2 :]
+        self.filled = sorted(map(_filled, body))[len(body) // 2]
+        self.valued = [at for at, cells in enumerate(zip(*body, strict=True)) if _are_values(cells)]
 
     def find_header(self) -> tuple[int | None, int]:
         """The header's place among the records, if there is one, and the place of the first row of data."""
@@ -157,9 +151,7 @@ class _Sample:
     def _count(self, record: Record) -> tuple[int, int]:
         """How many values and how many words the record has in the columns of numbers and dates."""
         cells = [record.cells[place] for place in self.valued if place < len(record.cells)]
-        present = [cell for cell in cells if not is_missing_number(cell)]
-        values = sum(map(_is_value, present))
-        return values, len(present) - values
+        return sum(map(_is_value, cells)), sum(map(_is_word, cells))
 
     def _is_full(self, record: Record) -> bool:
         return len(record.cells) >= self.width - 1 and 2 * _filled(record.cells) > self.filled
@@ -173,12 +165,12 @@ class _Sample:
         return values > 0 and not words
 
     def _is_header(self, record: Record) -> bool:
-        if _is_comment(record) and len(_uncommented(record.cells)) != self.width:
+        if record.cells[0].startswith(("#", "%")) and len(_uncommented(record.cells)) != self.width:
             return False
         one_name = self.width == 2 and record.cells[:1] == [""]
         if 2 * _filled(record.cells) <= self.filled and not one_name:
             return False
-        return any(not _is_value(cell) and not is_missing_number(cell) for cell in record.cells)
+        return any(map(_is_word, record.cells))
 
     def _merit(self, record: Record) -> tuple[bool, int]:
         """Rows of group names and of units have gaps and repeats; the row of names has neither."""
@@ -226,8 +218,7 @@ def _header_cells(header: Record, rows: list[Record], notes: list[str]) -> list[
 
 
 def _is_footer(record: Record, layout: Layout) -> bool:
-    words = [(place, cell) for place, cell in enumerate(record.cells) if cell and not _is_value(cell)]
-    words = [(place, cell) for place, cell in words if not is_missing_number(cell)]
+    words = [(place, cell) for place, cell in enumerate(record.cells) if _is_word(cell)]
     if not words:
         return False
     place, word = words[0]
@@ -247,9 +238,12 @@ def _is_value(cell: str) -> bool:
     return is_number(cell) or is_date(cell)
 
 
+def _is_word(cell: str) -> bool:
+    return not _is_value(cell) and not is_missing_number(cell)
+
+
 def _are_values(cells: Sequence[str]) -> bool:
-    present = [cell for cell in cells if not is_missing_number(cell)]
-    return 2 * sum(map(_is_value, present)) > len(present)
+    return sum(map(_is_value, cells)) > sum(map(_is_word, cells))
 
 
 def _filled(cells: Sequence[str]) -> int:
@@ -262,10 +256,6 @@ def _numbers(cells: Sequence[str]) -> list[float]:
 
 def _rises(values: list[float]) -> bool:
     return len(values) > 1 and all(low < high for low, high in pairwise(values))
-
-
-def _is_comment(record: Record) -> bool:
-    return record.cells[0].startswith(("#", "%"))
 
 
 def _uncommented(cells: list[str]) -> list[str]:

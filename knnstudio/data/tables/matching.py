@@ -24,7 +24,7 @@ def read_like(source: Source, dataset: Dataset) -> Steps[Table]:
     # Made-up names shift when the target is absent, so they say nothing about a column.
     options = ReadOptions() if _file_order(dataset) else ReadOptions(kinds=tuple(kinds))
     table = yield from read_table(source, options)
-    names = [column.name for column in dataset.features]
+    names = dataset.feature_names
     if not table.has_header and all(number(name) is not None for name in names):
         # Columns named by numbers make a header that looks like a row.
         first_row = [number_text(value) for value in table.values[0]]
@@ -79,9 +79,8 @@ def with_test_table(dataset: Dataset, table: Table, needed: tuple[int, ...]) -> 
     else:
         y = _as_numbers(table, target, strict=True)[rows]
         rows, y = rows[~np.isnan(y)], y[~np.isnan(y)]
-    return replace(
-        dataset, classes=classes, test=Rows(table.name, x[rows], y), notes=(*dataset.notes, *notes)
-    )
+    test = Rows(table.name, x[rows], y)
+    return replace(dataset, classes=classes, test=test, notes=(*dataset.notes, *notes))
 
 
 def _file_order(dataset: Dataset) -> list[str]:
@@ -94,14 +93,14 @@ def _file_order(dataset: Dataset) -> list[str]:
 def _locate(table: Table, dataset: Dataset, needed: tuple[int, ...]) -> tuple[list[int | None], int | None]:
     """Where the table has each of the dataset's features, and its target."""
     names = table.names if table.has_header else _implied_names(table, dataset, needed)
-    *features, target = find_names([*(column.name for column in dataset.features), dataset.target], names)
+    *features, target = find_names([*dataset.feature_names, dataset.target], names)
     return features, target
 
 
 def _implied_names(table: Table, dataset: Dataset, needed: tuple[int, ...]) -> list[str]:
     """Names for a table without a header, where its width leaves only one reading."""
     width, order = len(table.columns), _file_order(dataset)
-    features = [column.name for column in dataset.features]
+    features = dataset.feature_names
     for names in (order, [name for name in order if name != dataset.target], features):
         if len(names) == width:
             return names

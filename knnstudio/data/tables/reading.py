@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from knnstudio.data.dataset import Column, Kind
-from knnstudio.data.tables.cells import is_missing_number, number, tidied
+from knnstudio.data.tables.cells import is_missing_number, number
 from knnstudio.data.tables.column_types import ColumnReader
 from knnstudio.data.tables.formats.blocks import (
     CHUNK_BYTES,
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
 SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ".gz", ".xlsx", ".xlsm", ".xls", ".ods")
 WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+MARKUP_STARTS = ("{", "[{", "[\n", "[[", "<?xml", "<!doctype", "<html")
 SAMPLE_LINES = 3 * MOST_TITLE_RECORDS
 SAMPLE_CHARACTERS = 60_000
 FEWEST_SAMPLE_LINES = 12
@@ -79,14 +80,14 @@ def _read_workbook(name: str, chunks: list[bytes], options: ReadOptions) -> Step
 
     sheets: list[str] = []
     try:
-        sheet = yield from portion(read_sheet(b"".join(chunks), options.sheet, sheets), 0, 0.8)
-        as_text = replace(options, separator=SEPARATOR, encoding=None, sheet=sheet.name)
-        table = yield from portion(_read_text(name, sheet.chunks, len(sheet.chunks), as_text), 0.8, 1)
+        sheet, text = yield from portion(read_sheet(b"".join(chunks), options.sheet, sheets), 0, 0.8)
+        as_text = replace(options, separator=SEPARATOR, encoding=None, sheet=sheet)
+        table = yield from portion(_read_text(name, text, len(text), as_text), 0.8, 1)
     except InputError as error:
         raise SheetError(str(error), tuple(sheets)) from error
     notes = table.notes
     if len(sheets) > 1:
-        notes = (f"Read the sheet {quoted(sheet.name)}, one of {len(sheets)}.", *notes)
+        notes = (f"Read the sheet {quoted(sheet)}, one of {len(sheets)}.", *notes)
     return replace(table, notes=notes, options=replace(table.options, separator=None), sheets=tuple(sheets))
 
 
@@ -96,12 +97,7 @@ def _read_text(name: str, chunks: Iterable[bytes], chunk_count: int, options: Re
     _check(options)
     blocks = yield from portion(cut_into_blocks(chunks, chunk_count), 0, 0.1)
     lines = _first_lines(blocks, options.header_row or 0)
-    if (
-        "".join(lines[:3])
-        .lstrip()
-        .lower()
-        .startswith(("{", "[{", "[\n", "[[", "<?xml", "<!doctype", "<html"))
-    ):
+    if "".join(lines[:3]).lstrip().lower().startswith(MARKUP_STARTS):
         raise InputError(f"{name} looks like JSON, XML or a web page. Save the table as CSV or xlsx.")
     separator = options.separator or detect_separator(lines)
     records = list(split(lines, separator))
@@ -109,7 +105,7 @@ def _read_text(name: str, chunks: Iterable[bytes], chunk_count: int, options: Re
         raise InputError(f"{name} is empty.")
     check_extent(0, usual_width(records))
     yield Progress(0.1)
-    layout = find_layout([r._replace(cells=[*map(tidied, r.cells)]) for r in records], options.header_row)
+    layout = find_layout([record.tidied() for record in records], options.header_row)
     yield Progress(0.1)
     notes = list(layout.notes)
     decimal = options.decimal or detect_decimal(layout.rows, separator, notes)
@@ -117,10 +113,9 @@ def _read_text(name: str, chunks: Iterable[bytes], chunk_count: int, options: Re
     kinds = dict.fromkeys(range(len(names)), Kind.TEXT) if options.verbatim else _chosen_kinds(names, options)
 
     parser = Parser(layout, separator, decimal)
-    worded = _columns_with_words(layout, decimal) | {
-        at for at, kind in kinds.items() if kind is not Kind.NUMBER
-    }
-    yield from portion(parser.parse(data_blocks(blocks, layout, separator, notes), worded), 0.1, 0.7)
+    text_columns = _columns_with_words(layout, decimal)
+    text_columns |= {at for at, kind in kinds.items() if kind is not Kind.NUMBER}
+    yield from portion(parser.parse(data_blocks(blocks, layout, separator, notes), text_columns), 0.1, 0.7)
     if parser.repeated_headers:
         notes.append(f"Skipped {counted(parser.repeated_headers, 'repeat')} of the header among the rows.")
 
@@ -128,11 +123,8 @@ def _read_text(name: str, chunks: Iterable[bytes], chunk_count: int, options: Re
     columns = []
     for at, column_name in enumerate(names):
         if options.verbatim:
-            texts = yield from portion(parser.texts(at), 0.7, 0.7)
-            values[:, at] = texts.codes
-            columns.append(
-                Column(column_name, Kind.TEXT, tuple(texts.cells), "" if any(texts.cells) else EMPTY)
-            )
+            cells, values[:, at] = yield from portion(parser.texts(at), 0.7, 0.7)
+            columns.append(Column(column_name, Kind.TEXT, tuple(cells), "" if any(cells) else EMPTY))
             continue
         steps = _read_column(parser, at, column_name, kinds.get(at), decimal, values[:, at], notes)
         column = yield from portion(steps, 0.7 + 0.3 * at / len(names), 0.7 + 0.3 * (at + 1) / len(names))
@@ -194,9 +186,8 @@ def _read_column(
 ) -> Steps[Column]:
     if parser.is_text(at):
         texts = yield from portion(parser.texts(at), 0, 0.4)
-        column, out[:] = yield from portion(
-            ColumnReader(name, texts, parser.line_of, notes).read(kind, decimal), 0.4, 1
-        )
+        reader = ColumnReader(name, texts, parser.line_of, notes)
+        column, out[:] = yield from portion(reader.read(kind, decimal), 0.4, 1)
     else:
         column = Column(name)
         parser.write_numbers(at, out)

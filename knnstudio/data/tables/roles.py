@@ -46,12 +46,8 @@ def guess_target(table: Table) -> Guess:
     usable = _usable(table)
     labels = [column for column in usable if _could_be_label(column)]
     names = {folded(column.name) for column in usable}
-    named = [column for column in usable if _TARGET_NAME.fullmatch(folded(column.name))]
-    likely = [
-        c
-        for c in usable
-        if _LIKELY_NAME.fullmatch(folded(c.name)) and not _TARGET_NAME.fullmatch(folded(c.name))
-    ]
+    named = _named_like(_TARGET_NAME, usable)
+    likely = [column for column in _named_like(_LIKELY_NAME, usable) if column not in named]
     ys = [column for column in usable if folded(column.name) == "y"]
     # Beside x, y may be a coordinate: then a label or a z comes with them.
     if "x" not in names or not (named or labels or "z" in names):
@@ -74,16 +70,10 @@ def guess_target(table: Table) -> Guess:
 def likely_targets(table: Table) -> tuple[str, ...]:
     """A few columns to offer where the guess is unsure, the likeliest first."""
     usable, stem = _usable(table), folded(table.name.split(".")[0])
-    names = [column.name for column in usable]
-    ranked = [
-        *(name for name in names if folded(name) == stem),
-        guess_target(table).name,
-        *(name for name in names if _TARGET_NAME.fullmatch(folded(name))),
-        names[0],
-        names[-1],
-        *(name for name in names if _LIKELY_NAME.fullmatch(folded(name))),
-        *(column.name for column in usable if _could_be_label(column)),
-    ]
+    like_file = [column.name for column in usable if folded(column.name) == stem]
+    others = [*_named_like(_TARGET_NAME, usable), usable[0], usable[-1], *_named_like(_LIKELY_NAME, usable)]
+    others += filter(_could_be_label, usable)
+    ranked = [*like_file, guess_target(table).name, *(column.name for column in others)]
     return tuple(dict.fromkeys(ranked))[:MOST_LIKELY_TARGETS]
 
 
@@ -146,13 +136,16 @@ def labelled_rows(table: Table, target: int) -> tuple[Array, list[str]]:
     if not len(rows):
         raise InputError(f"The target {name} has no values in {table.name}.")
     lost = len(table) - len(rows)
-    return rows, [
-        f"Left out {counted(lost, 'row')} of {table.name} without a value for {name}."
-    ] if lost else []
+    note = f"Left out {counted(lost, 'row')} of {table.name} without a value for {name}."
+    return rows, [note] if lost else []
 
 
 def _usable(table: Table) -> list[Column]:
     return [column for column in table.columns if not column.ignored] or list(table.columns)
+
+
+def _named_like(pattern: re.Pattern[str], columns: list[Column]) -> list[Column]:
+    return [column for column in columns if pattern.fullmatch(folded(column.name))]
 
 
 def _could_be_label(column: Column) -> bool:

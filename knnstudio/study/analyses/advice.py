@@ -56,13 +56,12 @@ def _dominant_column(split: DataSplit, model: Params) -> Iterator[Advice]:
         return
     first, second = np.random.default_rng(0).integers(len(metric.points), size=(2, PAIRS))
     shares = feature_shares(metric, metric.points[first] - metric.points[second])
-    if (
-        shares is None
-        or shares.max() < (0.93 if len(shares) == 2 else 0.75)
-        or split.columns[shares.argmax()].categorical
-    ):
+    if shares is None or shares.max() < (0.93 if len(shares) == 2 else 0.75):
         return
-    name = quoted(shortened(split.columns[shares.argmax()].name))
+    column = split.columns[shares.argmax()]
+    if column.categorical:
+        return
+    name = quoted(shortened(column.name))
     yield Advice(
         f"{name} makes up {min(shares.max(), 0.99):.0%} of a typical distance. The rest hardly count.",
         "Standardise",

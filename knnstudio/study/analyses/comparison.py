@@ -7,10 +7,7 @@ import numpy as np
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.errors import InputError
 from knnstudio.engine.estimator import Knn, require_rows
-from knnstudio.engine.metrics.definitions import (
-    Manhattan,
-    Metric,
-)
+from knnstudio.engine.metrics.definitions import Manhattan, Metric
 from knnstudio.engine.params import Params
 from knnstudio.engine.progress import Progress, Steps, portion
 from knnstudio.engine.sample import Sample
@@ -74,7 +71,7 @@ class Comparison:
 def comparison_key(study: Study) -> tuple[ValidationSetup, bool]:
     """It lacks the settings that are compared, so that adopting one recomputes nothing."""
     base = Params(p=study.model.p, vote_ties=study.model.vote_ties)
-    return ValidationSetup.of(study).with_model(base), study.images
+    return replace(ValidationSetup.of(study), model=base), study.images
 
 
 def contenders(base: Params, training: Sample, images: bool) -> list[Params]:
@@ -83,7 +80,7 @@ def contenders(base: Params, training: Sample, images: bool) -> list[Params]:
     if len(categorical) == 1 and not categorical.any():
         return [base]
 
-    def contends(metric: Metric) -> bool:
+    def is_candidate(metric: Metric) -> bool:
         if categorical.all():  # every norm then ranks rows as a count of mismatches does
             return metric.only_matches
         suits = not metric.needs_numbers if categorical.any() else not metric.only_matches
@@ -93,7 +90,7 @@ def contenders(base: Params, training: Sample, images: bool) -> list[Params]:
     scalings = list(dict.fromkeys([Standard(), *Scaling.all()]))
     return [
         replace(base, metric=metric, scaling=scaling)
-        for metric in filter(contends, Metric.all())
+        for metric in filter(is_candidate, Metric.all())
         for scaling in (scalings if metric.uses_scaling else [base.scaling])
     ]
 
@@ -108,7 +105,7 @@ def compare(setup: ValidationSetup, images: bool, k_limit: int | None) -> Steps[
     require_rows(1, len(ks))
     models, weightings = contenders(setup.model, training, images), tuple(Weighting.all())
     # The other distances have no matrix product to speed them up.
-    scored = setup.with_model(replace(setup.model, metric=Manhattan())).rows(len(ks), len(models) / 4)
+    scored = replace(setup, model=replace(setup.model, metric=Manhattan())).rows(len(ks), len(models) / 4)
     entries: list[RankedModel] = []
     for done, model in enumerate(models):
         predictor = knn_predictor(model, ks, weightings)

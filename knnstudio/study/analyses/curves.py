@@ -14,7 +14,7 @@ from knnstudio.engine.validation.cross_validation import chosen_ks, cross_valida
 from knnstudio.engine.validation.predictors import CONSTANT, LINEAR, Predictor, knn_predictor
 from knnstudio.engine.validation.scores import Estimate, error_of
 from knnstudio.engine.validation.splits import Folds, Scheme
-from knnstudio.study.analyses.validation_setup import ScoredRows, ValidationSetup
+from knnstudio.study.analyses.validation_setup import ValidationSetup
 from knnstudio.study.data_split import fitted, split_rows
 from knnstudio.study.numbers import Numbers, padded
 from knnstudio.study.study import is_tiny_table
@@ -76,12 +76,9 @@ class Curves:
             return "Training error is 0: each row is its own neighbour at distance 0, and decides alone."
         if self.ks[0] > 1:
             return ""
-        if (
-            len(train) > 1
-            and train[1] == 0
-            and (model.vote_ties.uses_nearest or not model.weights.is_uniform)
-        ):
-            return "Training error is 0 at k = 1 and 2: each row is its own nearest neighbour, and prevails."
+        nearest_wins = model.vote_ties.uses_nearest or not model.weights.is_uniform
+        if len(train) > 1 and train[1] == 0 and nearest_wins:
+            return "Training error is 0 at k = 1 and 2: each row is its own nearest neighbour, and wins."
         return "Training error is 0 at k = 1: each row is its own nearest neighbour."
 
     def index_of(self, k: int) -> int | None:
@@ -121,17 +118,6 @@ def folds_or_reason(setup: ValidationSetup) -> tuple[Folds | None, tuple[str, ..
         return None, (str(error),)
 
 
-def cv_curve(
-    setup: ValidationSetup, ks: Array, folds: Folds | None, scored: ScoredRows
-) -> Steps[Estimate | None]:
-    """The CV error of each k up to the smallest training fold."""
-    training = split_rows(setup.split).training
-    if folds is None or not (possible := ks[ks <= largest_k(training, folds)]).size:
-        return None
-    predictor = knn_predictor(setup.model, possible)
-    return (yield from cross_validate(predictor, training, folds, setup.score, scored.training))
-
-
 def error_curves(setup: ValidationSetup, wanted: tuple[int, ...] | int | None = None) -> Steps[Curves]:
     """`wanted` is ascending values of k, or the largest of 1, 2, …; None for the default range."""
     training = split_rows(setup.split).training
@@ -143,21 +129,22 @@ def error_curves(setup: ValidationSetup, wanted: tuple[int, ...] | int | None = 
         notes = ("All training points are of one class, so every k predicts that class.", *notes)
     if setup.split.splitting.holdout and not scored.test_total:
         notes = (*notes, "No row could be held out, since every class must keep a training row.")
-    if (
-        folds
-        and folds.of_row is None
-        and not setup.split.splitting.holdout
-        and is_tiny_table(setup.split.dataset)
-    ):
+    leaves_one_out = folds is not None and folds.of_row is None
+    if leaves_one_out and not setup.split.splitting.holdout and is_tiny_table(setup.split.dataset):
         notes = (*notes, TINY_TABLE)
     slow = len(training) * len(ks) > SLOW_CELLS
 
-    cv = yield from portion(cv_curve(setup, ks, folds, scored), 0.0, 0.5)
-    curves = Curves(setup, ks, len(training), Errors(cv=cv), sample_note=scored.note, notes=notes)
-    if cv and folds:
-        best, one_se = chosen_ks(ks[: len(cv.error)], cv)
-        more = best == ks[-1] < largest_k(training, folds)
-        curves = replace(curves, best_k=best, one_se_k=one_se, could_try_more=more)
+    # Cross-validation can go up to the size of the smallest training fold.
+    most = largest_k(training, folds) if folds else 0
+    cv, cv_ks = None, ks[ks <= most]
+    curves = Curves(setup, ks, len(training), Errors(), sample_note=scored.note, notes=notes)
+    if folds and len(cv_ks):
+        predictor = knn_predictor(setup.model, cv_ks)
+        steps = cross_validate(predictor, training, folds, setup.score, scored.training)
+        cv = yield from portion(steps, 0.0, 0.5)
+        best, one_se = chosen_ks(cv_ks, cv)
+        more = best == ks[-1] < most
+        curves = replace(curves, knn=Errors(cv=cv), best_k=best, one_se_k=one_se, could_try_more=more)
     yield Progress(0.5, curves if slow and cv else None)
 
     asked = training if scored.training.all() else training.take(scored.training)
@@ -172,7 +159,7 @@ def error_curves(setup: ValidationSetup, wanted: tuple[int, ...] | int | None = 
         test = None
         if len(scored.test):
             test = yield from _error(predictor.on_rows(training, scored.test.x), scored.test, setup, 1)
-        if folds is None or largest_k(training, folds) < 1:
+        if folds is None or most < 1:
             return Errors(train, test)
         cv = yield from cross_validate(predictor, training, folds, setup.score, scored.training)
         return Errors(train, test, cv)

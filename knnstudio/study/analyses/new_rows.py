@@ -32,23 +32,20 @@ def predict_new(study: Study, source: Source) -> Steps[NewRows]:
     x = match_features(table, dataset, study.features)
     known = split.sample(*dataset.labelled)
     queries = split.sample(x, np.zeros(len(x))).x
-    predicted = yield from portion(
-        Knn(known, study.model).predict(queries, study.k, probabilities=True), 0.2, 0.9
-    )
+    steps = Knn(known, study.model).predict(queries, study.k, probabilities=True)
+    predicted = yield from portion(steps, 0.2, 0.9)
 
     columns = yield from portion(_as_given(source, table), 0.9, 1.0)
     columns.append(("prediction", labelled(predicted.value, dataset.classes)))
     if predicted.probabilities is not None:
-        columns += zip(
-            (f"probability_{name}" for name in dataset.classes), predicted.probabilities.T, strict=True
-        )
+        names = [f"probability_{name}" for name in dataset.classes]
+        columns += zip(names, predicted.probabilities.T, strict=True)
     summary = (
         f"Predicted {counted(len(x), 'row')} from {counted(len(known), 'labelled row')} "
         f"with k = {study.k:,} ({study.model.description})."
     )
-    return NewRows(
-        distinct_names(columns), len(table.columns), (summary, *table.notes, *_unusual(split, queries))
-    )
+    notes = (summary, *table.notes, *_unusual(split, queries))
+    return NewRows(distinct_names(columns), len(table.columns), notes)
 
 
 def _as_given(source: Source, table: Table) -> Steps[Numbers]:

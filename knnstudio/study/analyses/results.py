@@ -60,10 +60,8 @@ class Evaluation:
         ]
 
     def by_model(self) -> Numbers:
-        return [
-            ("Model", self.models),
-            *((name, [m[name] for m in self.measures]) for name in self.measures[0]),
-        ]
+        scores = {name: [each[name] for each in self.measures] for name in self.measures[0]}
+        return [("Model", self.models), *scores.items()]
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,9 +87,8 @@ def results(setup: ValidationSetup, k: int) -> Steps[Results]:
         raise InputError(" ".join([*notes, "Judging a model needs cross-validation or test rows."]))
 
     on_folds, on_test = {}, {}
-    for (name, predictor), (start, end) in zip(
-        predictors.items(), [(0, 0.8), (0.8, 0.95), (0.95, 1)], strict=False
-    ):
+    stretches = (0, 0.8), (0.8, 0.95), (0.95, 1)
+    for (name, predictor), (start, end) in zip(predictors.items(), stretches, strict=False):
         middle = 0.3 * start + 0.7 * end
         if folds:
             steps = out_of_fold(predictor, training, folds, scored.training)

@@ -43,9 +43,7 @@ class RowTable:
         return int(found[0]) if len(found) else None
 
     def numbers(self) -> Numbers:
-        return distinct_names(
-            [(c.name, c.readable(v)) for c, v in zip(self.columns, self.values, strict=True)]
-        )
+        return distinct_names(_readable(self.columns, self.values))
 
 
 def target_column(dataset: Dataset, name: str) -> Column:
@@ -56,6 +54,10 @@ def data_numbers(dataset: Dataset) -> Numbers:
     """The data alone, drawn points included, in a form that opens again."""
     columns = (*dataset.extras, *dataset.features, target_column(dataset, dataset.target))
     values = (*dataset.extra_values.T, *dataset.x.T, dataset.y.astype(float))
+    return _readable(columns, values)
+
+
+def _readable(columns: tuple[Column, ...], values: tuple[Array, ...]) -> Numbers:
     return [(column.name, column.readable(each)) for column, each in zip(columns, values, strict=True)]
 
 
@@ -83,9 +85,8 @@ def row_table(setup: ValidationSetup, k: int) -> Steps[RowTable]:
     predictions = (target_column(dataset, "prediction"), target_column(dataset, "cv_prediction"))
     leading = (Column("row"), SPLIT, Column("fold"), target_column(dataset, dataset.target), *predictions)
     known = (row_numbers, split, column(parts.training_rows, fold), y.astype(float))
-    table = RowTable(
-        dataset, (*leading, *dataset.features, *dataset.extras), (*known, unknown, unknown, *x.T, *extras.T)
-    )
+    columns = (*leading, *dataset.features, *dataset.extras)
+    table = RowTable(dataset, columns, (*known, unknown, unknown, *x.T, *extras.T))
     if k > len(parts.training):
         return table
     yield Progress(0.0, table if count > 5000 else None)

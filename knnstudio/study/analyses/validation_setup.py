@@ -1,6 +1,6 @@
 """Which rows an analysis scores: all of them or, where that would take long, a seeded sample."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -52,11 +52,9 @@ class ValidationSetup:
         """The rows to score when the search for k neighbours is run `effort` times."""
         parts, splitting = split_rows(self.split), self.split.splitting
         training, test = parts.training, parts.test
-        each = query_seconds(training, self.model, k)
-        passes = {Scheme.FOLDS: splitting.repeats, Scheme.SUBSAMPLE: splitting.draws / 4}.get(
-            splitting.scheme, 1
-        )
-        seconds = effort * each * (len(training) * (1 + passes) + len(test))
+        per_query = query_seconds(training, self.model, k)
+        passes = {Scheme.FOLDS: splitting.repeats, Scheme.SUBSAMPLE: splitting.draws / 4}
+        seconds = effort * per_query * (len(training) * (1 + passes.get(splitting.scheme, 1)) + len(test))
         every_test_row = np.arange(len(test))
         if self.score_all or seconds <= LONGEST_FULL_SCORING or len(training) <= 2 * LEAST_SAMPLE:
             return ScoredRows(np.ones(len(training), bool), test, every_test_row, len(test))
@@ -65,9 +63,6 @@ class ValidationSetup:
         splitter = Splitter(FoldKeys.issue(test.x, test.y, len(test.classes)), Splitting(seed=splitting.seed))
         test_index = every_test_row[splitter.sampled(max(LEAST_SAMPLE, round(share * len(test))))]
         return ScoredRows(chosen[parts.training_rows], test.take(test_index), test_index, len(test))
-
-    def with_model(self, model: Params) -> "ValidationSetup":
-        return replace(self, model=model)
 
 
 @dataclass(frozen=True, eq=False)

@@ -38,11 +38,8 @@ def overlay_request(overlay: Overlay, study: Study, spec: CanvasSpec, grid: Grid
         return truth_lines, study.dataset.recipe, study.canvas.axes, grid
     if overlay is Overlay.MISTAKES:
         return mistakes, spec, study.k, study.shows(Overlay.TEST)
-    return (
-        {Overlay.LINEAR: linear_lines, Overlay.VORONOI: voronoi_lines, Overlay.SPLITS: split_lines}[overlay],
-        spec,
-        grid,
-    )
+    analyses = {Overlay.LINEAR: linear_lines, Overlay.VORONOI: voronoi_lines, Overlay.SPLITS: split_lines}
+    return analyses[overlay], spec, grid
 
 
 def truth_lines(recipe: Recipe, axes: tuple[int, ...], grid: Grid) -> Steps[Lines]:
@@ -72,9 +69,8 @@ def voronoi_lines(spec: CanvasSpec, grid: Grid) -> Steps[Lines]:
     visible = places[((places >= low) & (places <= high)).all(axis=1)]
     if len(np.unique(visible[: 10 * MAX_VORONOI_CELLS], axis=0)) > MAX_VORONOI_CELLS:
         raise InputError("There are too many Voronoi cells to see here. Zoom in.")
-    return Lines(
-        (yield from contours.voronoi(*projection.flat, replace(grid, rows=1) if projection.is_line else grid))
-    )
+    grid = replace(grid, rows=1) if projection.is_line else grid
+    return Lines((yield from contours.voronoi(*projection.flat, grid)))
 
 
 def split_lines(spec: CanvasSpec, grid: Grid) -> Steps[Lines]:
@@ -88,9 +84,9 @@ def split_lines(spec: CanvasSpec, grid: Grid) -> Steps[Lines]:
 def mistakes(spec: CanvasSpec, k: int, with_test: bool) -> Steps[Lines]:
     """The places of the drawn points that the map's model misclassifies."""
     projection, scene = projection_of(spec), scene_of(spec)
-    shown = [(scene.training, projection.parts.training), (scene.test, projection.parts.test)][
-        : 1 + with_test
-    ]
+    shown = [(scene.training, projection.parts.training)]
+    if with_test:
+        shown.append((scene.test, projection.parts.test))
     places = [contours.NO_LINES]
     for markers, rows in shown:
         if len(markers.y) and k <= len(projection.parts.training):

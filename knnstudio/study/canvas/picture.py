@@ -71,18 +71,17 @@ def canvas_picture(spec: CanvasSpec, k: int, grid: Grid | None, shading: bool) -
         return replace(picture, line=(yield from fitted_line(knn, k, plane, grid)))
     if projection.is_line:
         return (yield from _mapped(projection, picture, replace(grid, rows=1), shading))
-    exact, unfolded = _mapped(projection, picture, grid, shading), len(plane.origin) > 3
-    if not (len(training) > QUICK_ROWS or (large and unfolded)):
+    exact, unreduced = _mapped(projection, picture, grid, shading), len(plane.origin) > 3
+    if not (len(training) > QUICK_ROWS or (large and unreduced)):
         deadline, progress = time.perf_counter() + QUICK_SECONDS, Progress(0.0)
         try:
             while time.perf_counter() < deadline or progress.fraction > NEARLY_DONE:
                 yield (progress := next(exact))
         except StopIteration as stop:
             return stop.value
-    for factor in [16, 4] if unfolded else [8]:
-        coarse = yield from portion(
-            _mapped(projection, picture, grid.coarser(factor), shading), 0.0, 1 / factor**2
-        )
+    for factor in [16, 4] if unreduced else [8]:
+        steps = _mapped(projection, picture, grid.coarser(factor), shading)
+        coarse = yield from portion(steps, 0.0, 1 / factor**2)
         yield Progress(1 / factor**2, coarse)
     return (yield from exact)
 
@@ -90,6 +89,5 @@ def canvas_picture(spec: CanvasSpec, k: int, grid: Grid | None, shading: bool) -
 def _mapped(projection: Projection, picture: Picture, grid: Grid, shading: bool) -> Steps[Picture]:
     knn, plane = projection.flat
     found = yield from prediction_map(knn, picture.k, plane, grid, confidence=shading)
-    return replace(
-        picture, map=found, boundary=borders(found.value, grid) if knn.sample.classes else NO_LINES
-    )
+    boundary = borders(found.value, grid) if knn.sample.classes else NO_LINES
+    return replace(picture, map=found, boundary=boundary)

@@ -101,11 +101,12 @@ def probe(spec: CanvasSpec, k: int, at: Place | RowRef, leave_out: bool = False)
     numbers = split.dataset.row_numbers[projection.parts.training_rows[listed]]
     columns = split.columns
     if spec.alone:
-        columns = tuple(split.dataset.features[axis] for axis in spec.axes) or tuple(
-            map(Column, projection.names)
-        )
+        shown = [split.dataset.features[axis] for axis in spec.axes]
+        columns = tuple(shown or map(Column, projection.names))
     # With hidden features, the neighbourhood's cut through the plane would leave out most neighbours.
-    whole = spec.alone or not projection.hides_features
+    outline = NO_LINES
+    if spec.alone or not projection.hides_features:
+        outline = neighbourhood(knn.metric, projection.knn_plane, place, float(why.distance[-1]))
     return Probe(
         spec,
         k,
@@ -119,7 +120,5 @@ def probe(spec: CanvasSpec, k: int, at: Place | RowRef, leave_out: bool = False)
         knn.sample.take(listed),
         numbers,
         projection.places(training.take(listed), numbers),
-        neighbourhood(knn.metric, projection.knn_plane, place, float(why.distance[-1]))
-        if whole
-        else NO_LINES,
+        outline,
     )

@@ -53,9 +53,8 @@ class CanvasSpec:
     def of(cls, study: Study, chosen: RowRef | None = None) -> "CanvasSpec":
         map_of = None if study.shows_everything else study.canvas.map_of
         anchor = chosen if map_of is MapOf.ROW else None
-        return cls(
-            DataSplit.of(study).without_folds(), study.model, study.canvas.axes, map_of is MapOf.SHOWN, anchor
-        )
+        split = DataSplit.of(study).without_folds()
+        return cls(split, study.model, study.canvas.axes, map_of is MapOf.SHOWN, anchor)
 
     def row(self, ref: RowRef) -> tuple[Array, float, int | None] | None:
         """Its features, its target and its index among the training rows; None if it is gone."""
@@ -119,9 +118,7 @@ class Projection:
         if self.spec.anchor and self._anchor:
             kind = "test row" if self.spec.anchor.in_test_set else "row"
             return f"{model}, through {kind} {self.spec.anchor.number:,}."
-        return (
-            f"{model}, with the others at their medians." if self._shown else f"{model}, through their mean."
-        )
+        return f"{model}, {'with the others at their medians' if self._shown else 'through their mean'}."
 
     def coordinates(self, x: Array) -> Array:
         """(m, 1 or 2): rows on the shown features or components."""

@@ -60,9 +60,8 @@ class Scene:
 def scene_of(spec: CanvasSpec) -> Scene:
     projection, dataset = projection_of(spec), spec.split.dataset
     parts = projection.parts
-    training = _markers(
-        projection, parts.training, dataset.row_numbers[parts.training_rows], MAX_MARKERS, False
-    )
+    numbers = dataset.row_numbers[parts.training_rows]
+    training = _markers(projection, parts.training, numbers, MAX_MARKERS, False)
     given = dataset.test is not None
     test_numbers = np.arange(len(parts.test)) + 1 if given else dataset.row_numbers[parts.held_rows]
     test = _markers(projection, parts.test, test_numbers, MAX_TEST_MARKERS, given)
@@ -85,14 +84,13 @@ def _markers(
     index = np.arange(len(rows))
     if len(rows) > most:
         # By row number, so that drawing a point doesn't change which others are shown; drawn ones always are.
-        lots = numbers * 0.6180339887498949 % 1
+        priority = numbers * 0.6180339887498949 % 1
         if rows is projection.parts.training:
-            lots[projection.spec.split.dataset.fold_keys.drawn[projection.parts.training_rows]] = -1
-        index = np.sort(np.argpartition(lots, most)[:most])
+            priority[projection.spec.split.dataset.fold_keys.drawn[projection.parts.training_rows]] = -1
+        index = np.sort(np.argpartition(priority, most)[:most])
         rows = rows.take(index)
-    return PlacedRows(
-        projection.places(rows, numbers[index]), rows.y, index, numbers[index], in_test_set, len(numbers)
-    )
+    places = projection.places(rows, numbers[index])
+    return PlacedRows(places, rows.y, index, numbers[index], in_test_set, len(numbers))
 
 
 def _extent(places: Array, axes: tuple[CanvasAxis, ...]) -> Array:

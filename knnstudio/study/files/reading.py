@@ -47,8 +47,8 @@ MOST_VERSIONS = 1000
 MOST_SERIALS, MOST_ADDED = 20_000_000, 2_000_000
 
 
-class _NewerError(InputError):
-    pass
+class _NewerError(Exception):
+    """The file has this later version of the format."""
 
 
 def load_study(path: Path) -> Steps[tuple[Study, ViewState]]:
@@ -60,7 +60,8 @@ def load_study(path: Path) -> Steps[tuple[Study, ViewState]]:
         with stream, zipfile.ZipFile(stream) as archive:
             return (yield from _Reader(archive).study())
     except _NewerError as error:
-        raise InputError(f"{path.name} {error}") from None
+        message = f"{path.name} was saved by a newer kNN Studio (format {error}). Update to open it."
+        raise InputError(message) from None
     except InputError as error:
         # The reason may quote the file.
         is_readable = len(str(error)) <= LONGEST_REASON and str(error).isprintable()
@@ -73,6 +74,10 @@ def load_study(path: Path) -> Steps[tuple[Study, ViewState]]:
 def _require(holds: object, what: str) -> None:
     if not holds:
         raise InputError(f"Its {what} are not valid.")
+
+
+def _within(values: Array, start: int, stop: int) -> bool:
+    return bool(((start <= values) & (values < stop)).all())
 
 
 def _check_value_count(plain: object) -> None:
@@ -111,9 +116,7 @@ class _Reader:
             plain = json.loads(member.read(self._archive.getinfo(schema.DESCRIPTION).file_size))
         _require(plain["format"] == schema.FORMAT and 1 <= plain["version"] <= MOST_VERSIONS, "format marks")
         if plain["version"] > schema.VERSION:
-            raise _NewerError(
-                f"was saved by a newer kNN Studio (format {plain['version']}). Update to open it."
-            )
+            raise _NewerError(plain["version"])
         _check_value_count(plain)
         description = from_plain(schema.Description, migrated(plain))
         dataset = yield from self._dataset(description.data)
@@ -131,41 +134,26 @@ class _Reader:
         y = yield from self._targets("y", classes, count)
         extras = yield from self._values("extras", data.extras, count)
         numbers = yield from self._array("row_numbers", INTEGERS, (count,))
-        _require(
-            (numbers > 0).all() and (numbers < 2**40).all() and (np.diff(numbers) > 0).all(), "row numbers"
-        )
-        strata = yield from self._array("strata", INTEGERS, (count,))
-        serials = yield from self._array("serials", INTEGERS, (count,))
-        sizes = data.issued
-        _require(
-            0 < len(sizes) <= MAX_CLASSES and min(sizes) >= 0 and sum(sizes) <= MOST_SERIALS, "fold keys"
-        )
-        _require(
-            ((strata >= 0) & (strata < len(sizes)) & (serials >= 0) & (serials < MOST_SERIALS)).all(),
-            "fold keys",
-        )
+        _require(_within(numbers, 1, 2**40) and (np.diff(numbers) > 0).all(), "row numbers")
+        keys = yield from self._fold_keys(data.issued, count)
         test = None
         if data.test_name is not None:
             test_x = yield from self._values("test_x", data.features, None, unseen_allowed=True)
             test = Rows(data.test_name, test_x, (yield from self._targets("test_y", classes, len(test_x))))
+        own = {name: getattr(data, name) for name in schema.DATASET_FIELDS}
+        return Dataset(**own, x=x, y=y, fold_keys=keys, row_numbers=numbers, extra_values=extras, test=test)
+
+    def _fold_keys(self, sizes: tuple[int, ...], rows: int) -> Steps[FoldKeys]:
+        strata = yield from self._array("strata", INTEGERS, (rows,))
+        serials = yield from self._array("serials", INTEGERS, (rows,))
         added = yield from self._array("added", INTEGERS, (None,))
+        _require(0 < len(sizes) <= MAX_CLASSES, "fold keys")
+        _require(min(sizes) >= 0 and sum(sizes) <= MOST_SERIALS, "fold keys")
+        _require(_within(strata, 0, len(sizes)) and _within(serials, 0, MOST_SERIALS), "fold keys")
+        _require(len(added) <= MOST_ADDED and _within(added, 0, len(sizes)), "fold keys")
         fold_keys = FoldKeys(strata, serials, sizes, added)
-        _require(len(added) <= MOST_ADDED and ((added >= 0) & (added < len(sizes))).all(), "fold keys")
         _require((fold_keys.place_among_added < len(added)).all(), "fold keys")
-        parts = data.is_table, test, data.recipe, data.notes
-        return Dataset(
-            data.name,
-            data.features,
-            x,
-            data.target,
-            y,
-            classes,
-            fold_keys,
-            numbers,
-            data.extras,
-            extras,
-            *parts,
-        )
+        return fold_keys
 
     def _saved_split(self, study: Study) -> Steps[SavedSplit]:
         split = DataSplit.of(study)
@@ -177,7 +165,7 @@ class _Reader:
         folds = yield from self._array("folds", "<i4", (None, int((~held).sum())))
         least = -1 if split.splitting.scheme is Scheme.SUBSAMPLE else 0
         _require(0 < len(folds) <= MAX_REPEATS and folds.size, "folds")
-        _require(least <= folds.min() and folds.max() < len(held) + split.splitting.folds, "folds")
+        _require(_within(folds, least, len(held) + split.splitting.folds), "folds")
         _require((folds.max(axis=1) >= 0).all(), "folds")
         return SavedSplit(split.splitting, held, folds)
 
@@ -195,7 +183,7 @@ class _Reader:
 
     def _targets(self, name: str, classes: tuple[str, ...], rows: int) -> Steps[Array]:
         y = yield from self._array(name, INTEGERS if classes else FLOATS, (rows,))
-        _require(((y >= 0) & (y < len(classes)) if classes else np.abs(y) <= MAX_MAGNITUDE).all(), "targets")
+        _require(_within(y, 0, len(classes)) if classes else (np.abs(y) <= MAX_MAGNITUDE).all(), "targets")
         return y
 
     def _array(self, name: str, dtype: str, shape: tuple[int | None, ...]) -> Steps[Array]:
@@ -203,9 +191,7 @@ class _Reader:
         with self._archive.open(f"{name}.npy") as member:
             _require(np.lib.format.read_magic(member) == (1, 0), "arrays")
             found, column_major, kind = np.lib.format.read_array_header_1_0(member)
-            fits = len(found) == len(shape) and all(
-                w in (None, f) for w, f in zip(shape, found, strict=False)
-            )
+            fits = len(found) == len(shape) and all(n in (None, found[at]) for at, n in enumerate(shape))
             size = self._archive.getinfo(f"{name}.npy").file_size - member.tell()
             _require(fits and kind.str == dtype and not column_major, "arrays")
             _require(math.prod(found) * kind.itemsize == size, "arrays")

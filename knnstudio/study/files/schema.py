@@ -33,6 +33,10 @@ class DataDescription:
     notes: tuple[str, ...]
 
 
+# The fields above that are a `Dataset`'s own, under the same names.
+DATASET_FIELDS = ("name", "features", "target", "classes", "extras", "is_table", "recipe", "notes")
+
+
 @dataclass(frozen=True)
 class Description:
     format: str

@@ -54,18 +54,9 @@ def save_if_unchanged(
 
 def _write(stream: BinaryIO, study: Study, view_state: ViewState) -> Steps[str]:
     dataset, test = study.dataset, study.dataset.test
-    data = schema.DataDescription(
-        dataset.name,
-        dataset.features,
-        dataset.target,
-        dataset.classes,
-        dataset.extras,
-        dataset.fold_keys.issued,
-        dataset.is_table,
-        test.name if test else None,
-        dataset.recipe,
-        dataset.notes,
-    )
+    own = {name: getattr(dataset, name) for name in schema.DATASET_FIELDS}
+    test_name = test.name if test else None
+    data = schema.DataDescription(**own, issued=dataset.fold_keys.issued, test_name=test_name)
     description = schema.Description(schema.FORMAT, schema.VERSION, data, settings_of(study), view_state)
     text = json.dumps(to_plain(description), indent=1).encode()
     arrays = _arrays(study)

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -47,24 +47,17 @@ class Parser:
         self._separator = separator
         self._decimal = decimal
         self._pieces: list[Piece] = []
-
-    @property
-    def rows(self) -> int:
-        return sum(map(len, self._pieces))
-
-    @property
-    def repeated_headers(self) -> int:
-        return sum(piece.repeated_headers for piece in self._pieces)
+        self.rows = self.repeated_headers = 0
 
     def parse(self, blocks: list[Block], text_columns: Collection[int]) -> Steps[None]:
         """Read the blocks. A column with a word anywhere ends up as text in all of them."""
         width = self._layout.width
         blocks = list(_merged(blocks, width * BLOCK_BYTES_PER_COLUMN))
-        rows = 0
         for piece in _in_order(lambda block: self._piece(block, text_columns), blocks):
             self._pieces.append(piece)
-            rows += len(piece)
-            check_extent(rows, width)
+            self.rows += len(piece)
+            self.repeated_headers += piece.repeated_headers
+            check_extent(self.rows, width)
             yield Progress(0.8 * len(self._pieces) / len(blocks))
         self._pieces = [piece for piece in self._pieces if len(piece)]
         if not self._pieces:
@@ -103,9 +96,8 @@ class Parser:
         texts = {at for at in columns if any(_is_text(piece.columns[at]) for piece in self._pieces)}
 
         def as_text(piece: Piece) -> Piece:
-            return (
-                piece if all(_is_str(piece.columns[at]) for at in texts) else self._piece(piece.block, texts)
-            )
+            done = all(_is_str(piece.columns[at]) for at in texts)
+            return piece if done else self._piece(piece.block, texts)
 
         for done, piece in enumerate(_in_order(as_text, list(self._pieces) if texts else [])):
             self._pieces[done] = piece
@@ -122,15 +114,12 @@ class Parser:
         kept = [record for record in records if not self._is_header(record)]
         check_extent(len(kept), width)  # before short rows are padded
         rows = [self._row(record) for record in kept]
-        empty = Piece(block, [np.empty(0)] * width, len(records) - len(rows))
-        if not rows:
-            return empty
-        columns = self._read(as_csv(rows, ";"), ";", text_columns)
+        columns = self._read(as_csv(rows, ";"), ";", text_columns) if rows else [np.empty(0)] * width
         if not columns or len(columns[0]) != len(rows):
             raise InputError(
                 f"The text from line {block.line:,} on can't be cut into cells. Check the separator."
             )
-        return replace(empty, columns=columns)
+        return Piece(block, columns, len(records) - len(rows))
 
     def _read(self, data: bytes, separator: str, text_columns: Collection[int]) -> list[Array]:
         """The columns, or none where the lines differ in length."""
@@ -153,15 +142,11 @@ class Parser:
 
     def _is_regular(self, piece: Piece) -> bool:
         """Whether every line became one full row of data."""
-        block, width = piece.block, self._layout.width
+        block, header, width = piece.block, self._layout.header, self._layout.width
         if len(piece.columns) != width or len(piece) != block.lines:
             return False
-        named = next((at for at, name in enumerate(self._layout.header) if name), None)
-        if (
-            named is not None
-            and _is_text(cells := piece.columns[named])
-            and self._layout.header[named] in cells
-        ):
+        named = next((at for at, name in enumerate(header) if name), None)
+        if named is not None and _is_text(piece.columns[named]) and header[named] in piece.columns[named]:
             return False
         open_ended = np.flatnonzero(pd.isna(piece.columns[-1]))
         if not len(open_ended):
@@ -175,11 +160,8 @@ class Parser:
     def _is_header(self, record: Record) -> bool:
         """Files that were joined end to end repeat their header."""
         header = self._layout.header
-        return (
-            len(header) > 1
-            and all(tidied(a) == b for a, b in zip(record.cells, header, strict=False))
-            and (any(header[: len(record.cells)]) and not any(header[len(record.cells) :]))
-        )
+        same = all(tidied(cell) == name for cell, name in zip(record.cells, header, strict=False))
+        return len(header) > 1 and same and any(header) and not any(header[len(record.cells) :])
 
     def _row(self, record: Record) -> list[str]:
         header, cells = self._layout.header, record.cells
@@ -189,11 +171,8 @@ class Parser:
         ends_unnamed = self._layout.header_line and not any(header[len(cells) :])
         if not "".join(cells[width:]).strip() and (len(cells) > width or ends_unnamed):
             return (cells + [""] * width)[:width]
-        fix = (
-            "Put quotes around cells that hold the separator"
-            if len(cells) > width
-            else "Complete or remove it"
-        )
+        too_many = len(cells) > width
+        fix = "Put quotes around cells that hold the separator" if too_many else "Complete or remove it"
         raise InputError(
             f"Line {record.line:,} has {counted(len(cells), 'cell')}, but the table has "
             f"{counted(width, 'column')}. {fix}, or choose another separator or header row."

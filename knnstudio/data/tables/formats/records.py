@@ -3,15 +3,13 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
+from knnstudio.data.tables.cells import tidied
 from knnstudio.data.tables.formats.blocks import Block
 from knnstudio.data.tables.limits import MAX_LINE_BYTES
 from knnstudio.data.tables.table import WHITESPACE
 from knnstudio.engine.errors import InputError
-
-if TYPE_CHECKING:
-    from _csv import Reader
 
 csv.field_size_limit(4 * MAX_LINE_BYTES)
 
@@ -20,6 +18,9 @@ class Record(NamedTuple):
     line: int
     last_line: int
     cells: list[str]
+
+    def tidied(self) -> "Record":
+        return self._replace(cells=[*map(tidied, self.cells)])
 
 
 def lines_of(data: bytes) -> list[str]:
@@ -41,12 +42,9 @@ def checked_records(block: Block, separator: str) -> Iterator[Record]:
     lines = lines_of(block.data)
     for record in split(lines, separator, block.line):
         if record.last_line > record.line:
+            own_lines = lines[record.line - block.line : record.last_line - block.line + 1]
             try:
-                list(
-                    _reader(
-                        lines[record.line - block.line : record.last_line - block.line + 1], separator, True
-                    )
-                )
+                list(_reader(own_lines, separator, strict=True))
             except csv.Error as error:
                 raise InputError(
                     f"A quotation mark on line {record.line:,} is never closed. Close it or remove it."
@@ -66,7 +64,7 @@ def as_csv(rows: Iterable[Sequence[object]], separator: str) -> bytes:
     return text.getvalue().encode(errors="replace")
 
 
-def _reader(lines: Iterable[str], separator: str, strict: bool) -> "Reader":
+def _reader(lines: Iterable[str], separator: str, strict: bool) -> Any:
     if separator == WHITESPACE:
         lines = (line.replace("\t", " ").strip(" \r\n") + "\n" for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)

@@ -4,7 +4,6 @@ import datetime
 import io
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
 
 import python_calamine as calamine
@@ -25,16 +24,11 @@ CELLS_PER_STEP = 20_000
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
-@dataclass(frozen=True)
-class SheetText:
-    """Line i of the chunks is row i of the sheet."""
+def read_sheet(data: bytes, wanted: str | None, sheets: list[str]) -> Steps[tuple[str, list[bytes]]]:
+    """The name and the text of the wanted sheet, or of the first with a table. Line i is the sheet's row i.
 
-    name: str
-    chunks: list[bytes]
-
-
-def read_sheet(data: bytes, wanted: str | None, sheets: list[str]) -> Steps[SheetText]:
-    """The wanted sheet, or the first with a table. `sheets` gains all their names, even if reading fails."""
+    `sheets` gains the names of all the sheets, even if reading fails.
+    """
     name, chunks, size = "", [], 0
     try:
         for progress in contained(_read(data, wanted), *workbook_allowance(len(data))):
@@ -51,7 +45,7 @@ def read_sheet(data: bytes, wanted: str | None, sheets: list[str]) -> Steps[Shee
         raise InputError(
             "The workbook is damaged, or takes too much memory or time to read. Save the table as CSV."
         ) from error
-    return SheetText(name, chunks)
+    return name, chunks
 
 
 def _read(data: bytes, wanted: str | None) -> Iterator[Progress]:
