@@ -4,7 +4,9 @@ import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QGuiApplication
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel
 
+from knnstudio.gui.panels.sidebar import Sidebar
 from knnstudio.gui.views.canvas.tools import Tool
 from knnstudio.study.canvas.projection import RowRef
 from tests.gui.driver import LEFT, NO_KEYS
@@ -42,6 +44,16 @@ def test_a_table_opens_by_menu_drop_or_paste_and_in_inspect(app, table):
         )
         app.key("Ctrl+Z")
         assert app.study.dataset.recipe
+
+
+def test_a_long_file_name_in_the_notes_fits_the_sidebar(app, tmp_path):
+    frame = patients()
+    frame.loc[0, "outcome"] = None
+    app.show(study_of(written(frame, tmp_path / f"{'patients_' * 12}2024.csv")))
+    sidebar = app.window.findChild(Sidebar)
+    [notes] = [label for label in sidebar.findChildren(QLabel) if "Left out 1 row" in label.text()]
+    assert "2024.csv" in notes.text()
+    assert max(map(notes.fontMetrics().horizontalAdvance, notes.text().split())) <= notes.width()
 
 
 def test_an_unreadable_file_loses_nothing(app, tmp_path):

@@ -1,5 +1,6 @@
 """Pieces of the sentences in notes and errors."""
 
+import re
 from collections.abc import Sequence
 
 LONGEST_QUOTE = 60
@@ -14,6 +15,11 @@ def shortened(name: str, most: int = 24) -> str:
     name = " ".join(name.split())
     tail = most // 3
     return name if len(name) <= most else f"{name[: most - tail - 1]}…{name[-tail:]}"
+
+
+def with_short_words(text: str) -> str:
+    """A text for a narrow label, which can't wrap inside a long word such as a file name."""
+    return re.sub(r"\S+", lambda word: shortened(word[0]), text)
 
 
 def quoted(text: str) -> str:

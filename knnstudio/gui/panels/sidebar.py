@@ -5,6 +5,7 @@ from collections.abc import Collection
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QFrame, QScrollArea, QWidget
 
+from knnstudio.data.tables.wording import with_short_words
 from knnstudio.gui.context import AppContext
 from knnstudio.gui.panels.data import DataPanel
 from knnstudio.gui.panels.model import ModelPanel
@@ -83,7 +84,9 @@ class Sidebar(QScrollArea):
 
     def _build_notes(self) -> QWidget:
         form, notes = Form(self._context), label("", "muted", wrap=True)
-        form.add("", notes, show=lambda study: notes.setText("\n\n".join(study.dataset.notes)))
+        form.add(
+            "", notes, show=lambda study: notes.setText(with_short_words("\n\n".join(study.dataset.notes)))
+        )
         return form
 
     def _refresh(self) -> None:
