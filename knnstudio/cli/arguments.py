@@ -1,4 +1,4 @@
-"""What can be typed on the command line."""
+"""The command line's options, and their parsing."""
 
 import csv
 import re
@@ -21,7 +21,9 @@ COMMANDS = {
 }
 
 
-class _Parser(ArgumentParser):
+class _ArgumentParser(ArgumentParser):
+    """An argument parser that raises `InputError` where argparse would exit or stay silent."""
+
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}. See `{self.prog} --help`.")
 
@@ -39,7 +41,7 @@ def parse(arguments: Sequence[str]) -> Namespace:
     if command is None:
         return _window_parser().parse_args(arguments)
     summary = COMMANDS[command]
-    parser = _Parser(f"knnstudio {command}", description=f"{summary[0].upper()}{summary[1:]}.")
+    parser = _ArgumentParser(f"knnstudio {command}", description=f"{summary[0].upper()}{summary[1:]}.")
     parser.set_defaults(command=command)
     if command == "lessons":
         return parser.parse_args(arguments[1:])
@@ -60,7 +62,9 @@ def parse(arguments: Sequence[str]) -> Namespace:
 
 def _window_parser() -> ArgumentParser:
     listing = "; ".join(f"`knnstudio {name}`: {summary}" for name, summary in COMMANDS.items())
-    parser = _Parser("knnstudio", description="Open the kNN Studio window.", epilog=f"Commands: {listing}.")
+    parser = _ArgumentParser(
+        "knnstudio", description="Open the kNN Studio window.", epilog=f"Commands: {listing}."
+    )
     parser.set_defaults(command="window")
     _add_source(parser, required=False)
     parser.add_argument("--version", action="version", version=f"kNN Studio {__version__}")

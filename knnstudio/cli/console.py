@@ -19,19 +19,19 @@ from knnstudio.study.numbers import Numbers
 T = TypeVar("T")
 
 
-class ReaderLeftError(Exception):
-    """The program that reads the output, such as `head`, has seen enough."""
+class PipeClosedError(Exception):
+    """The program that reads the output, such as `head`, has closed the pipe."""
 
 
 def say(*notes: str, end: str = "\n") -> None:
-    """Notes that can't be written are lost, and the command goes on."""
+    """Print notes to standard error. If that fails they are lost, and the command goes on."""
     for note in filter(None, notes):
         with suppress(OSError):
             print(note, end=end, file=sys.stderr, flush=True)
 
 
 def run(label: str, steps: Steps[T]) -> T:
-    """Drain the steps, reporting once they have taken a while: in place on a terminal, else now and then."""
+    """Run the steps, and show their progress if they are slow: in place on a terminal, else every 10 s."""
     live = sys.stderr.isatty()
     interval = 0.3 if live else 10.0
     due = time.monotonic() + interval
@@ -69,7 +69,7 @@ def _output() -> Iterator[TextIO]:
         return
     before, original = os.fstat(descriptor), os.dup(descriptor)
 
-    def take_back() -> None:
+    def roll_back() -> None:
         # What is still buffered, or still being printed, goes nowhere.
         os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
         if stat.S_ISREG(before.st_mode) and not before.st_size:
@@ -77,11 +77,11 @@ def _output() -> Iterator[TextIO]:
             os.lseek(original, 0, os.SEEK_SET)
 
     try:
-        with unfinished(take_back):
+        with unfinished(roll_back):
             yield sys.stdout
             sys.stdout.flush()
     except BrokenPipeError as error:
-        raise ReaderLeftError from error
+        raise PipeClosedError from error
     except OSError as error:
         raise InputError(f"The output can't be written. {reason_for(error)}") from error
     finally:

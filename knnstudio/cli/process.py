@@ -13,7 +13,7 @@ STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
 
 
 def prepare_streams() -> None:
-    """UTF-8 streams, on which a write that can't succeed raises."""
+    """Reopen standard output and error as UTF-8, buffered so that a failed write raises."""
     # The next file opened would take a closed stream's number, and get what is printed there.
     while (descriptor := os.open(os.devnull, os.O_RDONLY)) <= 2:
         pass

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from knnstudio.cli.arguments import parse
-from knnstudio.cli.console import ReaderLeftError, say
+from knnstudio.cli.console import PipeClosedError, say
 from knnstudio.engine.errors import InputError
 
 FAILED = 2
@@ -18,7 +18,7 @@ def run_command(arguments: Sequence[str]) -> int:
         tune_process()
         status: int = getattr(commands, options.command)(options) or 0
         return status
-    except ReaderLeftError:
+    except PipeClosedError:
         return 0
     except InputError as error:
         message = str(error)

@@ -1,4 +1,4 @@
-"""The study that the command line's options describe. What they leave open is as in the window."""
+"""Building a study from the command line's options, with the window's defaults for the rest."""
 
 from argparse import Namespace
 from dataclasses import replace
@@ -33,7 +33,7 @@ def is_table(options: Namespace) -> bool:
 
 
 def study_from(options: Namespace) -> tuple[Study, ViewState]:
-    """A table is scored in full. A study keeps its own settings, but for those that options name."""
+    """The study to work on. A table is scored on all its rows; a saved study keeps its other settings."""
     if is_table(options):
         study = replace(_from_table(options), score_all=True)
         if options.in_order or options.repeats not in (None, 1):  # these need folds, on a tiny table too

@@ -18,6 +18,8 @@ UNSEEN = "(unseen)"
 
 
 class Kind(StrEnum):
+    """The type of a column."""
+
     NUMBER = "number"
     CATEGORY = "category"
     DATE = "date"
@@ -26,9 +28,9 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Column:
-    """What a column's values mean. All but numbers are stored as indices into `levels`; NaN is missing.
+    """A column's name and type. All but numbers are stored as indices into `levels`; NaN is missing.
 
-    `ignored` says why the column is no feature by default ("row number", "ID", "date", "free text").
+    `ignored` says why it is not a feature by default ("row number", "ID", "date", "free text").
     """
 
     name: str
@@ -41,7 +43,7 @@ class Column:
         return self.kind is not Kind.NUMBER
 
     def text(self, value: float) -> str:
-        """A stored value as people read it."""
+        """A stored value as text for display."""
         if np.isnan(value) or (self.categorical and value < 0):
             return MISSING
         if not self.categorical:
@@ -62,7 +64,7 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """Test rows in a dataset's own columns and codes."""
+    """A test set, in the columns and category codes of its dataset."""
 
     name: str
     x: Array
@@ -81,9 +83,11 @@ class Dataset:
     row_numbers: (n,) each row's number in its table, from 1; later rows count on from there.
     extra_values: (n, len(extras)), the ignored columns, kept to show and to group rows by.
     test: a generator's fresh rows or a test file's; without it a table holds rows out.
-    recipe: the generator behind the rows, which knows their truth.
+    recipe: the generator and seeds that made the rows, which give their true distribution.
     notes: sentences on what reading the table left out or changed.
-    lineage: shared by a dataset and all its edits. family: shared with its other samples too.
+    fold_keys: a lasting key for each row, from which shuffled splits are derived.
+    lineage: an ID that a dataset shares with its edited versions.
+    family: an ID that it also shares with later samples from the same generator.
     """
 
     name: str
@@ -116,7 +120,7 @@ class Dataset:
         y: Array,
         classes: tuple[str, ...] = (),
     ) -> "Dataset":
-        """A new dataset with fresh tickets. Use `dataclasses.replace` for the remaining fields."""
+        """A new dataset with its own fold keys. Use `dataclasses.replace` for the remaining fields."""
         y = y.astype(np.intp if classes else np.float64)
         fold_keys = FoldKeys.issue(x, y, len(classes), [feature.name for feature in features])
         return cls(name, features, x, target, y, classes, fold_keys, np.arange(len(y)) + 1, (), x[:, :0])
@@ -166,7 +170,7 @@ class Dataset:
         )
 
     def redealt(self) -> "Dataset":
-        """With fresh tickets, as if these rows had been read from a file."""
+        """The same rows with new fold keys, so that they are split as if just read from a file."""
         return replace(self, fold_keys=FoldKeys.issue(self.x, self.y, len(self.classes), self.feature_names))
 
     def without_test(self) -> "Dataset":
@@ -191,7 +195,7 @@ class Dataset:
         name = name.strip()
         if not name:
             raise InputError("A class needs a name.")
-        # A table would read these as a gap and as one class, so the exported data would change.
+        # A table would read these as missing, or as the same class, so the exported data would change.
         if name in MISSING_MARKS:
             raise InputError(f"“{name}” marks a missing value in a table. Choose another name.")
         for other in (*self.classes[:index], *self.classes[index + 1 :]):
@@ -202,5 +206,5 @@ class Dataset:
 
 def class_name(index: int) -> str:
     """A, B, … Z, A2, B2, …: letters, since digits are the keys that choose a class."""
-    lap, letter = divmod(index, 26)
-    return chr(ord("A") + letter) + (str(lap + 1) if lap else "")
+    cycle, letter = divmod(index, 26)
+    return chr(ord("A") + letter) + (str(cycle + 1) if cycle else "")

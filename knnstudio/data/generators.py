@@ -21,7 +21,11 @@ ALONG = np.linspace(0, 1, 120)
 
 @dataclass(frozen=True)
 class Generator:
-    """`noise` is (least, default, most). `truth` gets the recipe and its population's random numbers."""
+    """A kind of synthetic data.
+
+    truth: builds the true distribution from a recipe and the random numbers of its `population` seed.
+    noise: the least, default and greatest noise.
+    """
 
     label: str
     summary: str
@@ -131,7 +135,7 @@ def default_recipe(generator: str) -> Recipe:
 
 
 def check_recipe(recipe: Recipe, features: int, classes: int) -> None:
-    """Refuse a recipe from a file that can't be behind data with so many features and classes."""
+    """Refuse a saved recipe that is out of range, or can't give this many features and classes."""
     default_recipe(recipe.generator)
     entry = GENERATORS[recipe.generator]
     fewest, most = entry.class_counts or (2, 2)

@@ -1,11 +1,11 @@
-"""What it takes to generate the same data again."""
+"""The settings that reproduce a generated dataset."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """`population` seeds a random truth, and `sample` the rows drawn from it."""
+    """A generator with its settings. `population` seeds a random distribution, and `sample` its rows."""
 
     generator: str
     n: int

@@ -1,4 +1,4 @@
-"""Populations that can be sampled, and that know the best possible prediction."""
+"""The true distributions behind generated data. Each can be sampled, and knows its least possible error."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ Random = np.random.Generator
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """y = mean(x) + N(0, noise²), with x uniform between `low` and `high`."""
+    """A regression distribution: y = mean(x) + N(0, noise²), with x uniform from `low` to `high`."""
 
     mean: Callable[[Array], Array]
     low: tuple[float, ...]
@@ -35,8 +35,8 @@ class Surface:
         return self.noise**2
 
 
-class Classes:
-    """A population of equally likely classes."""
+class ClassDistribution:
+    """The base of distributions whose classes are equally likely."""
 
     def posterior(self, x: Array) -> Array:
         """(m, classes): the true probabilities."""
@@ -47,8 +47,8 @@ class Classes:
 
 
 @dataclass(frozen=True, eq=False)
-class Mixture(Classes):
-    """A point is a random one of its class's `centres` (classes, m, 2) plus N(0, spread²) on each axis."""
+class Mixture(ClassDistribution):
+    """A Gaussian mixture for each class, with `centres` (classes, m, 2) and a `spread` on each axis."""
 
     centres: Array
     spread: tuple[float, float]
@@ -88,8 +88,8 @@ class Mixture(Classes):
 
 
 @dataclass(frozen=True, eq=False)
-class Checkerboard(Classes):
-    """Uniform on a board of unit squares; a share `flipped` of the points get the wrong colour."""
+class Checkerboard(ClassDistribution):
+    """Two classes on a board of unit squares, with a share `flipped` of the labels swapped."""
 
     squares: int
     flipped: float

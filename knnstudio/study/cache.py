@@ -8,6 +8,8 @@ from knnstudio.study.footprint import Footprint, affordable, footprint
 
 
 class ResultCache:
+    """A least-recently-used cache of at most `most` results and `budget` bytes."""
+
     def __init__(self, budget: int = 192 << 20, most: int = 96) -> None:
         self._budget = budget
         self._most = most

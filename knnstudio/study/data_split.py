@@ -1,4 +1,4 @@
-"""What a study asks of the engine: training rows, test rows and folds."""
+"""A study's training rows, test rows and folds, and the model fitted to its training rows."""
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -21,7 +21,7 @@ from knnstudio.study.study import Study
 
 @dataclass(frozen=True)
 class DataSplit:
-    """The part of a study that decides which rows train and which test. It is cheap, and a cache key."""
+    """The settings that decide which rows train and which test. It is cheap to make, and a cache key."""
 
     dataset: Dataset
     features: tuple[int, ...]
@@ -32,7 +32,7 @@ class DataSplit:
         dataset, splitting = study.dataset, study.splitting
         if dataset.test is not None:
             splitting = replace(splitting, holdout=0)
-        # Points come and go, so the folds return by themselves once there are enough.
+        # Too few points for the folds. The setting is kept, for when more points are drawn.
         if not dataset.is_table and splitting.scheme is Scheme.FOLDS and len(dataset) < splitting.folds:
             splitting = replace(splitting, scheme=Scheme.LEAVE_ONE_OUT)
         return cls(dataset, study.features, splitting)
@@ -47,7 +47,7 @@ class DataSplit:
 
     @property
     def truth(self) -> Truth | None:
-        """The generator's, which holds only while every feature is in use."""
+        """The true distribution of generated data, which applies only while every feature is in use."""
         recipe = self.dataset.recipe
         return truth_of(recipe) if recipe and len(self.features) == len(self.dataset.features) else None
 
@@ -79,7 +79,7 @@ class DataSplit:
 
 
 class SplitRows:
-    """A problem's rows, split. `training_rows` and `held_rows` index the dataset."""
+    """The training and test rows of a `DataSplit`. `training_rows` and `held_rows` index the dataset."""
 
     def __init__(self, split: DataSplit) -> None:
         if not split.features:
@@ -92,7 +92,7 @@ class SplitRows:
 
     @locked_cached_property
     def test(self) -> Sample:
-        """Empty where there are no test rows."""
+        """The test set or the hold-out; empty where there is neither."""
         given = self._split.dataset.test
         return self.everything.take(self.held_rows) if given is None else self._split.sample(given.x, given.y)
 

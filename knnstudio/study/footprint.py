@@ -35,7 +35,7 @@ def footprint(value: object) -> Footprint:
 
 
 def affordable(newest_first: Iterable[Footprint], budget: int) -> int:
-    """How many of these fit the budget. The newest is in use anyway, so its arrays are free."""
+    """How many of these fit the budget in bytes. The newest is in use anyway, so its arrays don't count."""
     seen: set[int] = set()
     count = 0
     for arrays in newest_first:

@@ -1,4 +1,4 @@
-"""The numbers behind a result, so that CSV export is written once."""
+"""Named columns: the form in which every result is exported as CSV."""
 
 from collections.abc import Sequence
 from itertools import count

@@ -58,7 +58,7 @@ def _merged(base: Plain, changes: Plain) -> Plain:
 
 
 def _check(study: Study) -> None:
-    """What the types alone can't say."""
+    """Check the ranges and cross-references that the types can't express."""
     dataset, features, axes = study.dataset, study.features, study.canvas.axes
     if not features or list(features) != sorted(set(features) & set(range(len(dataset.features)))):
         raise InputError("features: They aren't among the data's columns.")

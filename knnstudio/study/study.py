@@ -25,6 +25,8 @@ MAX_PINS = 4
 
 
 class Overlay(Choice):
+    """A layer that the canvas can draw over its map."""
+
     BOUNDARY = "boundary", "Decision boundary", "The line where the predicted class changes."
     SHADING = "shading", "Probability shading", "Stronger colour where the vote is clearer."
     TRUTH = "truth", "Bayes boundary", "The best that any model could do, known from the generator."
@@ -40,6 +42,8 @@ class Overlay(Choice):
 
 
 class MapOf(Choice):
+    """Which model the map shows when some features are not on its axes."""
+
     MEDIANS = "medians", "Slice at the centre", "The full model, with hidden features at their medians."
     ROW = "row", "Slice at the chosen row", "The full model, with hidden features as in the row you click."
     SHOWN = "shown", "Shown features alone", "A separate model that knows only the axes."
@@ -47,7 +51,7 @@ class MapOf(Choice):
 
 @dataclass(frozen=True)
 class CanvasSettings:
-    """`axes` are one or two of the dataset's features; none means the first two principal components."""
+    """What the canvas shows. `axes` are one or two features, or none for two principal components."""
 
     axes: tuple[int, ...] = ()
     map_of: MapOf = MapOf.MEDIANS
@@ -56,6 +60,8 @@ class CanvasSettings:
 
 @dataclass(frozen=True)
 class Pin:
+    """A model with its k, kept to be shown side by side with others."""
+
     k: int
     model: Params = field(default_factory=Params)
 
@@ -67,7 +73,7 @@ class Pin:
         """Its k, and the parts of its model that not all the pins share."""
         descriptions = [pin.model.description.split(", ") for pin in pins]
         own = self.model.description.split(", ")
-        # A distance that ignores scaling has no word for it, and is no reason to name the others'.
+        # A distance that ignores scaling has a shorter description, so it is left out of this comparison.
         shared = set.intersection(*(set(each) for each in descriptions if len(each) == len(own)))
         shared -= {own[0]} if len({each[0] for each in descriptions}) > 1 else set()
         shared -= {own[-1]} if len({each[-1] for each in descriptions}) > 1 else set()
@@ -76,8 +82,9 @@ class Pin:
 
 @dataclass(frozen=True)
 class Study:
-    """`features` are the dataset's features that are switched on.
+    """A dataset with its model, validation and display settings: one step on the undo stack.
 
+    features: the indices of the dataset's features that are switched on.
     k_limit: where the curves end; None for the default.
     score_all: score every row even where that takes long.
     by_freedom: plot errors against n / k.
@@ -227,7 +234,7 @@ def starting_k(dataset: Dataset) -> int:
 
 
 def is_tiny_table(dataset: Dataset) -> bool:
-    """Whether it has too few rows to spare a hold-out. The only row of a class can't be spared."""
+    """Whether it is a table too small for a hold-out. A class's only row can't be held out."""
     lone = np.count_nonzero(np.bincount(dataset.y) == 1) if dataset.classes else 0
     return dataset.is_table and bool(len(dataset) - lone < LEAST_ROWS_TO_HOLD_OUT)
 

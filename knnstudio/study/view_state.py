@@ -1,4 +1,4 @@
-"""Where the user is looking. It is saved with a study, but isn't undone."""
+"""The state of the views, which is saved with a study but is not on the undo stack."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
@@ -14,8 +14,9 @@ Window = tuple[float, float, float, float]
 
 @dataclass(frozen=True)
 class ViewState:
-    """window: the canvas's left, right, bottom and top; None frames the points.
+    """The open tab, the zoom and the selection.
 
+    window: the canvas's left, right, bottom and top; None fits the view to the points.
     row: the row chosen last, which a slice can go through. pinned: what the inspector explains.
     on_test: the results are those on the test rows, not the folds.
     """
@@ -38,7 +39,7 @@ class ViewState:
             raise InputError("The view has no extent.")
 
     def after(self, old: Study, new: Study) -> "ViewState":
-        """Without what no longer makes sense once the study has changed."""
+        """This state without the parts that a change from `old` to `new` makes invalid."""
         if source_of(old) != source_of(new):
             return ViewState(self.page)
         if frame_of(old) != frame_of(new):
@@ -47,12 +48,12 @@ class ViewState:
 
 
 def source_of(study: Study) -> Hashable:
-    """The same for a dataset and its edits, and for all samples of one population."""
+    """A key that is equal for a dataset and its edits, and for all samples of one population."""
     recipe = study.dataset.recipe
     return replace(recipe, n=0, sample=0) if recipe else study.dataset.lineage
 
 
 def frame_of(study: Study) -> Hashable:
-    """The same for as long as a place on the canvas keeps its meaning."""
+    """A key that changes when the canvas's coordinates change their meaning."""
     components = () if study.canvas.axes else (study.features, component_scaling(study.model))
     return source_of(study), study.canvas.axes, components

@@ -11,6 +11,8 @@ from knnstudio.engine.progress import Steps
 
 @dataclass(frozen=True)
 class Example:
+    """The description of a bundled table, whose file is named after its key in `EXAMPLES`."""
+
     label: str
     summary: str
     credit: str

@@ -1,5 +1,6 @@
-"""Reading people's tables and turning them into datasets.
+"""Reading tables and turning them into datasets.
 
-bytes (`loading`, `sheets`) → where the table is (`dialect`, `layout`) → cells (`parsing`) → typed columns
-(`columns`, `ignoring`) → a `Table` (`reading`) → a dataset (`roles`) or rows for one (`matching`).
+`reading` runs the steps: `formats` cuts a file into cells, `header` finds the table among them, and
+`column_types` and `ignored_columns` classify its columns. The resulting `Table` becomes a dataset in `roles`,
+or test rows and new rows for a dataset in `matching`.
 """

@@ -1,4 +1,4 @@
-"""What the text of one cell means."""
+"""Parsing one cell: numbers, dates and missing values."""
 
 import re
 import unicodedata
@@ -35,7 +35,7 @@ _DATE = re.compile(rf"(?:{_DAY})(?:(?:t|,? ){_TIME})?|{_TIME}", re.IGNORECASE)
 
 
 def tidied(cell: str) -> str:
-    """A cell without its padding, invisible characters and formula guard."""
+    """A cell without padding, invisible characters or the apostrophe that escapes a formula."""
     if not cell.isascii():
         cell = _normalised("NFC", _INVISIBLE.sub("", cell))
     cell = cell.strip()
@@ -45,7 +45,7 @@ def tidied(cell: str) -> str:
 
 
 def folded(text: str) -> str:
-    """What different spellings of one name have in common."""
+    """A name case-folded and normalised, for comparing its spellings."""
     return " ".join(_normalised("NFKC", text).casefold().split()).rstrip(".")
 
 

@@ -1,4 +1,4 @@
-"""What a column of text holds: numbers written oddly, dates, categories or free text."""
+"""Type inference for a column of text: formatted numbers, dates, categories or free text."""
 
 import heapq
 import re
@@ -33,7 +33,7 @@ class DistinctTexts(NamedTuple):
 
 
 class ColumnReader:
-    """Gives one column of text its kind and values, and adds what it had to decide to `notes`."""
+    """The converter of one text column to its type and values. Its decisions go to `notes`."""
 
     def __init__(
         self, name: str, texts: DistinctTexts, line_of: Callable[[int], int], notes: list[str]
@@ -74,12 +74,12 @@ class ColumnReader:
         other = "," if usual == "." else "."
         cells = [cell for cell in self._sample if is_number(cell)]
         fits = {mark: all(number(cell, mark) is not None for cell in cells) for mark in (usual, other)}
-        # One 1,5 among whole numbers is more likely a slip than a column of decimals.
+        # One 1,5 among whole numbers is more likely a typo than a column of decimals.
         odd = sum(number(cell, usual) is None for cell in cells)
         return other if fits[other] and not fits[usual] and (odd > 1 or len(cells) < 4) else usual
 
     def _kind_with_strays(self, values: Array, strays: list[int]) -> Kind | None:
-        """Tell numbers with a few slips from categories such as 2, 4 and "more"."""
+        """Tell numbers with a few typos from categories such as 2, 4 and "more". `strays` are the words."""
         if not strays:
             return Kind.NUMBER
         numeric = ~np.isnan(values)
@@ -151,7 +151,7 @@ class ColumnReader:
                 continue
             usual, *others = sorted(group, key=lambda at: (-self._counts[at], self._cells[at]))
             for other in others:
-                # Case is the very point of letters and of genotypes like Aa, but then both forms are common.
+                # Case matters in letters and in genotypes like Aa, and then both forms are common.
                 is_common = self._counts[other] > 1 and 4 * self._counts[other] >= self._counts[usual]
                 if len(key) <= 2 and key != "no" and is_common:
                     apart += [self._cells[usual], self._cells[other]]
@@ -177,7 +177,7 @@ def _each(work: Callable[[T], object], items: Sequence[T]) -> Steps[list]:
 
 
 def _sorted_levels(names: list[str]) -> Steps[list[str]]:
-    """`sorted_names`, after a merge in steps: a million IDs in disorder would hold the GIL for seconds."""
+    """`sorted_names` after a merge sort in steps, as sorting a million IDs at once would hold the GIL."""
     runs = []
     for part in blocks(len(names), 1, CELLS_PER_STEP):
         runs.append(sorted(names[part]))

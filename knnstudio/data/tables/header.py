@@ -1,4 +1,4 @@
-"""Where a table starts and ends among titles, units, totals and footnotes, and its column names."""
+"""Finding a table's header and rows among titles, units, totals and footnotes."""
 
 import re
 from collections import Counter
@@ -23,7 +23,7 @@ _TOTAL = re.compile(r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|mean|average)\b
 
 @dataclass(frozen=True)
 class Layout:
-    """`header` has one cell per column, empty for those without a name; `rows` are the first data rows."""
+    """Where a table starts: its `header` cells (empty where unnamed) and its first `rows` of data."""
 
     header: list[str]
     header_line: int
@@ -36,9 +36,9 @@ class Layout:
 
 
 def find_layout(records: list[Record], header_line: int | None) -> Layout:
-    """Make sense of a table's first records, whose cells are tidied."""
-    sample = _Sample(records)
-    header, start = sample.find_header()
+    """Find the header and the first rows of data among the first records, whose cells are tidied."""
+    finder = _HeaderFinder(records)
+    header, start = finder.find_header()
     if header_line == NO_HEADER:
         header, start = None, start if header is None else header
     elif header_line is not None:
@@ -51,10 +51,10 @@ def find_layout(records: list[Record], header_line: int | None) -> Layout:
         notes.append(f"Skipped {counted(len(titles), 'line')} above the table, from {_shown(titles[0])}.")
     if header is None:
         notes.append("No line was taken as a header, so the columns are called column1, column2 and so on.")
-        return Layout([""] * sample.width, NO_HEADER, records[start:], notes)
+        return Layout([""] * finder.width, NO_HEADER, records[start:], notes)
 
     start = header + 1
-    if start < len(records) - 1 and sample.is_units(records[start]):
+    if start < len(records) - 1 and finder.is_units(records[start]):
         notes.append(f"Skipped {_shown(records[start])}, which holds units or captions and no values.")
         start += 1
     rows = records[start:]
@@ -104,36 +104,36 @@ def data_blocks(blocks: list[Block], layout: Layout, separator: str, notes: list
     return [block for block in kept if block.data]
 
 
-class _Sample:
-    """The first records of a text. The later half shows what rows of data look like."""
+class _HeaderFinder:
+    """Header detection on the first records of a text. Their later half shows what data looks like."""
 
     def __init__(self, records: list[Record]) -> None:
         self.records = records
         self.width = usual_width(records)
         even = [record.cells for record in records if len(record.cells) == self.width]
         body = even[len(even) // 2 :]
-        self.filled = sorted(map(_filled, body))[len(body) // 2]
-        self.valued = [at for at, cells in enumerate(zip(*body, strict=True)) if _are_values(cells)]
+        self.usually_filled = sorted(map(_filled, body))[len(body) // 2]
+        self.value_columns = [at for at, cells in enumerate(zip(*body, strict=True)) if _are_values(cells)]
 
     def find_header(self) -> tuple[int | None, int]:
         """The header's place among the records, if there is one, and the place of the first row of data."""
         top = self.records[:MOST_TITLE_RECORDS]
-        if not self.valued:
+        if not self.value_columns:
             start = next((at for at, record in enumerate(top) if self._is_full(record)), 0)
             return (None if self._recurs(start) else start), start
         start = next((at for at, record in enumerate(top) if self._is_data(record)), len(top) - 1)
         candidates = [at for at in range(start) if self._is_header(top[at])]
-        # Details such as "Rows, 150" look like data, but a blank line parts them from the header.
+        # Details such as "Rows, 150" look like data, but a blank line separates them from the header.
         candidates += [
             at
             for at in range(start + 1, len(top))
             if top[at].line > top[at - 1].last_line + 1
             and self._is_header(top[at])
-            and self._count(top[at]) == (0, len(self.valued))
+            and self._count(top[at]) == (0, len(self.value_columns))
             and all(top[at].cells != top[other].cells for other in candidates)
         ][:1]
         if candidates:
-            return max(candidates, key=lambda at: self._merit(top[at])), start
+            return max(candidates, key=lambda at: self._header_score(top[at])), start
         if self._is_numbered_header(start):
             return start, start
         while start and len(top[start - 1].cells) == self.width and self._is_sparse_data(top[start - 1]):
@@ -144,17 +144,17 @@ class _Sample:
         values, words = self._count(record)
         bracketed = any(cell.startswith(("(", "[")) for cell in record.cells)
         unitless = "-" in record.cells and all(
-            cell in ("", "-") for place, cell in enumerate(record.cells) if place not in self.valued
+            cell in ("", "-") for place, cell in enumerate(record.cells) if place not in self.value_columns
         )
-        return bool(self.valued) and not values and (unitless or words >= (1 if bracketed else 2))
+        return bool(self.value_columns) and not values and (unitless or words >= (1 if bracketed else 2))
 
     def _count(self, record: Record) -> tuple[int, int]:
         """How many values and how many words the record has in the columns of numbers and dates."""
-        cells = [record.cells[place] for place in self.valued if place < len(record.cells)]
+        cells = [record.cells[place] for place in self.value_columns if place < len(record.cells)]
         return sum(map(_is_value, cells)), sum(map(_is_word, cells))
 
     def _is_full(self, record: Record) -> bool:
-        return len(record.cells) >= self.width - 1 and 2 * _filled(record.cells) > self.filled
+        return len(record.cells) >= self.width - 1 and 2 * _filled(record.cells) > self.usually_filled
 
     def _is_data(self, record: Record) -> bool:
         values, words = self._count(record)
@@ -168,12 +168,12 @@ class _Sample:
         if record.cells[0].startswith(("#", "%")) and len(_uncommented(record.cells)) != self.width:
             return False
         one_name = self.width == 2 and record.cells[:1] == [""]
-        if 2 * _filled(record.cells) <= self.filled and not one_name:
+        if 2 * _filled(record.cells) <= self.usually_filled and not one_name:
             return False
         return any(map(_is_word, record.cells))
 
-    def _merit(self, record: Record) -> tuple[bool, int]:
-        """Rows of group names and of units have gaps and repeats; the row of names has neither."""
+    def _header_score(self, record: Record) -> tuple[bool, int]:
+        """How much a record looks like the header. Rows of group names or units have gaps and repeats."""
         cells = _uncommented(record.cells)
         return len(cells) in (self.width - 1, self.width), len(set(cells) - {""})
 
@@ -188,7 +188,7 @@ class _Sample:
         return len(cells) == self.width and 2 * again >= len(cells)
 
     def _is_numbered_header(self, at: int) -> bool:
-        """Years, wavelengths and 0, 1, 2 … name columns too: they rise as no row of data does."""
+        """Whether a record of numbers is a header, like years or 0, 1, 2 …, which rise as data rows don't."""
         record, below = self.records[at], self.records[at + 1 :]
         values = _numbers(record.cells)
         if not below or not _rises(values) or sum(_rises(_numbers(row.cells)) for row in below[:10]) > 2:

@@ -1,4 +1,4 @@
-"""Which columns are no features by default, and why."""
+"""Detecting the columns that are not features by default: row numbers, IDs, dates and free text."""
 
 import re
 
@@ -30,7 +30,7 @@ _DATE_NAME = re.compile(r"(?i:(?:.*[\W_])?(?:date|datetime|timestamp|datum)(?:[\
 
 
 def reason_to_ignore(column: Column, values: Array, leads_unnamed: bool) -> str:
-    """Empty for a column that can be a feature. `leads_unnamed`: it comes first and has no header."""
+    """Why to ignore a column, or "". `leads_unnamed`: it comes first and has no header."""
     if np.isnan(values[0]) and np.isnan(values).all():
         return EMPTY
     if column.kind is Kind.DATE:

@@ -1,4 +1,4 @@
-"""A second table, of test rows or new rows, in the columns and codes of a dataset."""
+"""Converting a second table, of test rows or new rows, to a dataset's columns and category codes."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -98,7 +98,7 @@ def _locate(table: Table, dataset: Dataset, needed: tuple[int, ...]) -> tuple[li
 
 
 def _implied_names(table: Table, dataset: Dataset, needed: tuple[int, ...]) -> list[str]:
-    """Names for a table without a header, where its width leaves only one reading."""
+    """Column names for a table without a header, where its width allows only one match."""
     width, order = len(table.columns), _file_order(dataset)
     features = dataset.feature_names
     for names in (order, [name for name in order if name != dataset.target], features):
@@ -122,7 +122,7 @@ def _holds_only(table: Table, place: int, classes: tuple[str, ...]) -> bool:
 
 
 def _as_codes(column: Column, values: Array, levels: Sequence[str]) -> tuple[Array, list[str]]:
-    """Codes into `levels` followed by the names that those lack, which are returned too."""
+    """The values as indices into `levels`, and the unseen names, whose indices follow on from those."""
     distinct, inverse = np.unique(values, return_inverse=True)
     names = [column.text(v) if column.categorical or np.isnan(v) else number_text(v) for v in distinct]
     by_value = {value: code for code, level in enumerate(levels) if (value := number(level)) is not None}

@@ -147,7 +147,7 @@ def _check(options: ReadOptions) -> None:
 
 
 def _first_lines(blocks: list[Block], skipped: int) -> list[str]:
-    """Enough lines to judge the table by, after `skipped` lines. Blank ones have their own allowance."""
+    """A sample of lines for detection, reaching past `skipped` lines. Blank lines have their own limit."""
     lines: list[str] = []
     filled = characters = blank_characters = 0
     for line in (line for block in blocks for line in lines_of(block.data)):
@@ -172,7 +172,7 @@ def _chosen_kinds(names: list[str], options: ReadOptions) -> dict[int, Kind]:
 
 
 def _columns_with_words(layout: Layout, decimal: str) -> set[int]:
-    """Known in advance, these need no second reading as text."""
+    """The columns with words in their first rows. Parsing them as text at once saves a second pass."""
     return {
         place
         for row in islice(layout.rows, 3)
@@ -202,7 +202,7 @@ def _read_column(
 
 
 def _real_columns(layout: Layout, columns: list[Column]) -> list[int]:
-    """All but the margins and spacers. Without a header places matter, so only the right margin goes."""
+    """The columns that have a name or a value. Without a header, only trailing empty ones are dropped."""
     written = {at for row in layout.rows for at, cell in enumerate(row.cells) if cell}
     real = [at for at, c in enumerate(columns) if c.ignored != EMPTY or layout.header[at] or at in written]
     if not real:

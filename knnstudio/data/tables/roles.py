@@ -28,13 +28,15 @@ _LIKELY_NAME = re.compile(
 
 @dataclass(frozen=True)
 class Guess:
+    """A guess of the target column, and whether it is `sure` enough to use without asking."""
+
     name: str
     sure: bool
 
 
 @dataclass(frozen=True)
 class Roles:
-    """None leaves the features to `default_features` and the task to `is_classification`."""
+    """The chosen target, features and task. None means `default_features` or `is_classification`."""
 
     target: str
     features: tuple[str, ...] | None = None
@@ -96,7 +98,7 @@ def is_classification(table: Table, target: int) -> bool:
 
 
 def default_features(table: Table, target: int | None) -> list[int]:
-    """The usable columns. If there are none, 1, 2, 3 … was a measurement after all."""
+    """The columns that are not ignored, or else the last one that was taken for row numbers."""
     others = [(at, column) for at, column in enumerate(table.columns) if at != target]
     counters = [at for at, column in others if column.ignored == ROW_NUMBER]
     return [at for at, column in others if not column.ignored] or counters[-1:]
@@ -184,7 +186,7 @@ def _few_values(values: Array, most: int) -> Array | None:
 
 
 def _repeating_values(values: Array, most: int) -> Array | None:
-    """Like `_few_values`, but values that are few only because the rows are don't count."""
+    """Like `_few_values`, but there must also be about two rows or more for each value."""
     rows = int(np.count_nonzero(~np.isnan(values)))
     return _few_values(values, min(most, max(2, rows // 2)))
 
@@ -254,7 +256,7 @@ def _missing_notes(columns: list[Column], x: Array) -> list[str]:
 
 
 def _with_missing_level(column: Column, codes: Array) -> Column:
-    """Give a category's gaps a level of their own, changing `codes` in place."""
+    """Give a categorical column's missing values a level of their own, changing `codes` in place."""
     if not column.categorical or not (gaps := np.isnan(codes)).any():
         return column
     levels = sorted_names([*column.levels, MISSING])

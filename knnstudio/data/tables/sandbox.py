@@ -1,4 +1,4 @@
-"""Running a native reader where its crash, or its appetite, can't take the app down."""
+"""Running a native reader in a child process, so that a crash or runaway memory can't end the app."""
 
 import faulthandler
 import os
@@ -12,7 +12,7 @@ from knnstudio.engine.progress import Progress
 
 WAIT_SECONDS = 0.02
 # A deadlock uses no CPU time, so the child also ends after this many times its seconds on the clock.
-PATIENCE = 10
+WALL_TIME_FACTOR = 10
 PR_SET_PDEATHSIG = 1
 
 
@@ -20,8 +20,8 @@ class CrashError(Exception):
     """The work aborted, or ran out of the memory or the time that it was given."""
 
 
-def contained(steps: Iterator[Progress], memory: int, seconds: int) -> Iterator[Progress]:
-    """Take the steps in a child process, with this many more bytes and this much CPU time."""
+def sandboxed(steps: Iterator[Progress], memory: int, seconds: int) -> Iterator[Progress]:
+    """Run the steps in a child process, limited to this many more bytes and this much CPU time."""
     if sys.platform != "linux":  # Windows can't fork, and macOS doesn't enforce a cap on memory
         yield from steps
         return
@@ -30,7 +30,7 @@ def contained(steps: Iterator[Progress], memory: int, seconds: int) -> Iterator[
     if not (child := os.fork()):
         try:
             receiver.close()
-            _confine(memory, seconds)
+            _set_limits(memory, seconds)
             _send_all(steps, sender)
         finally:
             os._exit(0)
@@ -43,7 +43,7 @@ def contained(steps: Iterator[Progress], memory: int, seconds: int) -> Iterator[
         receiver.close()
 
 
-def _confine(memory: int, seconds: int) -> None:
+def _set_limits(memory: int, seconds: int) -> None:
     assert sys.platform == "linux"
     import ctypes
     import resource
@@ -53,7 +53,7 @@ def _confine(memory: int, seconds: int) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # Rust prints its panics
     os.environ["RUST_BACKTRACE"] = "0"  # making one without memory can deadlock
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
-    signal.alarm(PATIENCE * seconds)
+    signal.alarm(WALL_TIME_FACTOR * seconds)
     inherited = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
     caps = {resource.RLIMIT_DATA: inherited + memory, resource.RLIMIT_CPU: seconds, resource.RLIMIT_CORE: 0}
     for kind, cap in caps.items():

@@ -16,6 +16,8 @@ NO_HEADER = 0
 
 @dataclass(frozen=True)
 class Pasted:
+    """A table as text from the clipboard."""
+
     text: str
 
 
@@ -74,7 +76,7 @@ class Table:
         return self.options.header_row != NO_HEADER
 
     def places(self, wanted: Sequence[str]) -> list[int]:
-        """Where the columns with these names are. An unknown name is an error."""
+        """The indices of the columns with these names. An unknown name is an error."""
         found = find_names(wanted, self.names)
         for name, place in zip(wanted, found, strict=True):
             if place is None:
@@ -85,7 +87,7 @@ class Table:
 
 
 def find_names(wanted: Sequence[str], names: Sequence[str]) -> list[int | None]:
-    """Each wanted name's place in `names`: the exact match, or else the only one in another case."""
+    """Each wanted name's index in `names`: the exact match, or else the only match that ignores case."""
     exact = {name: place for place, name in enumerate(names)}
     taken = set(wanted)
     loose: dict[str, int | None] = {}

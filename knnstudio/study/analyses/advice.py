@@ -1,4 +1,4 @@
-"""Brief warnings about traps in the data, each with its fix."""
+"""Warnings about unscaled features and data leakage, each with its fix."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -23,6 +23,8 @@ PAIRS = 2000
 
 @dataclass(frozen=True)
 class Advice:
+    """A warning, perhaps with a `fix` that a button labelled `action` applies."""
+
     text: str
     action: str = ""
     fix: Callable[[Study], Study] | None = None
@@ -34,7 +36,7 @@ def advise(split: DataSplit, model: Params, best_k: int | None) -> Steps[tuple[A
     if split.dataset.is_table:
         found += _related_rows(split)
         if model.weights.interpolates or (best_k is not None and best_k <= SMALL_K):
-            found += _flattering_copies(split)
+            found += _duplicate_rows(split)
     return tuple(found)
 
 
@@ -95,7 +97,7 @@ def _related_rows(split: DataSplit) -> Iterator[Advice]:
             return
 
 
-def _flattering_copies(split: DataSplit) -> Iterator[Advice]:
+def _duplicate_rows(split: DataSplit) -> Iterator[Advice]:
     dataset = split.dataset
     count = len(copies(dataset))
     # Where most rows repeat, the features simply have few values.

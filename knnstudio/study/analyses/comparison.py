@@ -25,6 +25,8 @@ from knnstudio.study.study import Study
 
 @dataclass(frozen=True, eq=False)
 class RankedModel:
+    """One compared model, with its CV error at each k and its best k."""
+
     model: Params
     cv: Estimate
     best_k: int
@@ -43,7 +45,7 @@ class RankedModel:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`entries` are ranked, best first. Only the winner meets the test rows, so that they choose nothing."""
+    """The compared models, best first. Only the winner is scored on the test rows, so they bias no choice."""
 
     setup: ValidationSetup
     ks: Array
@@ -69,13 +71,13 @@ class Comparison:
 
 
 def comparison_key(study: Study) -> tuple[ValidationSetup, bool]:
-    """It lacks the settings that are compared, so that adopting one recomputes nothing."""
+    """The arguments of `compare`. They omit the compared settings, so adopting a model recomputes nothing."""
     base = Params(p=study.model.p, vote_ties=study.model.vote_ties)
     return replace(ValidationSetup.of(study), model=base), study.images
 
 
 def contenders(base: Params, training: Sample, images: bool) -> list[Params]:
-    """One model for each search; the plainest come first, and win ties."""
+    """The candidate models: each distance and scaling that suits the data. The simplest come first."""
     categorical = training.categorical
     if len(categorical) == 1 and not categorical.any():
         return [base]

@@ -28,7 +28,7 @@ TINY_TABLE = "With so few rows, all of them train, and cross-validation leaves o
 
 @dataclass(frozen=True, eq=False)
 class Errors:
-    """One value per k, or a single one for a baseline. None where not computed; `cv` may stop early."""
+    """A model's train, test and CV errors: one for each k, or one for a baseline. `cv` may stop early."""
 
     train: Array | None = None
     test: Array | None = None
@@ -43,7 +43,10 @@ class Errors:
 
 @dataclass(frozen=True, eq=False)
 class Curves:
-    """floor: the Bayes error or σ², where the truth is known. `notes` say what is missing, and why."""
+    """The errors of kNN against k, and those of the baselines.
+
+    floor: the Bayes error or σ², where the true distribution is known. notes: what is missing, and why.
+    """
 
     setup: ValidationSetup
     ks: Array
@@ -109,7 +112,7 @@ def k_range(training_rows: int, limit: int | None) -> Array:
 
 
 def folds_or_reason(setup: ValidationSetup) -> tuple[Folds | None, tuple[str, ...]]:
-    """Too few rows to cross-validate cost only the CV curve."""
+    """The folds, or None and a note on why there are too few rows for them."""
     if setup.split.splitting.scheme is Scheme.NONE:
         return None, ()
     try:
@@ -119,7 +122,7 @@ def folds_or_reason(setup: ValidationSetup) -> tuple[Folds | None, tuple[str, ..
 
 
 def error_curves(setup: ValidationSetup, wanted: tuple[int, ...] | int | None = None) -> Steps[Curves]:
-    """`wanted` is ascending values of k, or the largest of 1, 2, …; None for the default range."""
+    """The errors at `wanted`: ascending values of k, the largest of 1, 2, …, or None for the default."""
     training = split_rows(setup.split).training
     ks = np.array(wanted) if isinstance(wanted, tuple) else k_range(len(training), wanted)
     require_rows(int(ks.max(initial=1)), len(training))
@@ -147,15 +150,15 @@ def error_curves(setup: ValidationSetup, wanted: tuple[int, ...] | int | None = 
         curves = replace(curves, knn=Errors(cv=cv), best_k=best, one_se_k=one_se, could_try_more=more)
     yield Progress(0.5, curves if slow and cv else None)
 
-    asked = training if scored.training.all() else training.take(scored.training)
+    rows = training if scored.training.all() else training.take(scored.training)
     test = yield from portion(_error(knn.over_k(scored.test.x, ks), scored.test, setup, len(ks)), 0.5, 0.65)
-    train = yield from portion(_error(knn.over_k(asked.x, ks), asked, setup, len(ks)), 0.65, 0.9)
+    train = yield from portion(_error(knn.over_k(rows.x, ks), rows, setup, len(ks)), 0.65, 0.9)
     truth = setup.split.truth
     curves = replace(curves, knn=Errors(train, test, cv), floor=truth.least_error if truth else None)
     yield Progress(0.9, curves if slow else None)
 
     def baseline(predictor: Predictor) -> Steps[Errors]:
-        train = yield from _error(predictor.on_rows(training, asked.x), asked, setup, 1)
+        train = yield from _error(predictor.on_rows(training, rows.x), rows, setup, 1)
         test = None
         if len(scored.test):
             test = yield from _error(predictor.on_rows(training, scored.test.x), scored.test, setup, 1)
@@ -170,7 +173,7 @@ def error_curves(setup: ValidationSetup, wanted: tuple[int, ...] | int | None = 
     return replace(curves, linear=(yield from portion(baseline(LINEAR), 0.92, 1.0)))
 
 
-def _error(predicted: Predicted, asked: Sample, setup: ValidationSetup, width: int) -> Steps[Array | None]:
-    if not len(asked):
+def _error(predicted: Predicted, rows: Sample, setup: ValidationSetup, width: int) -> Steps[Array | None]:
+    if not len(rows):
         return None
-    return (yield from error_of(predicted, asked, setup.score, width)).error
+    return (yield from error_of(predicted, rows, setup.score, width)).error

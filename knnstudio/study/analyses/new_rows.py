@@ -18,7 +18,7 @@ from knnstudio.study.study import Study
 
 @dataclass(frozen=True, eq=False)
 class NewRows:
-    """The first `given` columns are the table's own."""
+    """A table with its predictions. The first `given` columns are the table's own."""
 
     columns: Numbers
     given: int

@@ -21,7 +21,7 @@ from knnstudio.study.numbers import Numbers, labelled
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """Each model's predictions for the same rows; kNN's come first."""
+    """The predictions and scores of several models on the same rows; kNN's come first."""
 
     on: str
     classes: tuple[str, ...]
@@ -66,6 +66,8 @@ class Evaluation:
 
 @dataclass(frozen=True, eq=False)
 class Results:
+    """The evaluations at one k, by cross-validation and on the test rows."""
+
     k: int
     target: str
     cv: Evaluation | None

@@ -22,7 +22,7 @@ SPLIT = Column("split", Kind.CATEGORY, ("train", "test"))
 
 @dataclass(frozen=True, eq=False)
 class RowTable:
-    """The dataset's rows and then a test file's. `values` has an array per column, stored as it describes."""
+    """A table of the dataset's rows, then a test file's. `values` has an array for each of `columns`."""
 
     dataset: Dataset
     columns: tuple[Column, ...]
@@ -62,7 +62,7 @@ def _readable(columns: tuple[Column, ...], values: tuple[Array, ...]) -> Numbers
 
 
 def row_table(setup: ValidationSetup, k: int) -> Steps[RowTable]:
-    """`prediction` is by the model of the training rows; `cv_prediction` by one that didn't see the row."""
+    """The table at k. `prediction` is by the fitted model; `cv_prediction` by one without that row's fold."""
     dataset, parts = setup.split.dataset, split_rows(setup.split)
     given = dataset.test if dataset.is_table else None
     extra = len(given.y) if given else 0

@@ -22,7 +22,7 @@ LEAST_SAMPLE = 1000
 
 @dataclass(frozen=True)
 class ValidationSetup:
-    """All that errors depend on, apart from k."""
+    """Everything that errors depend on, apart from k. It is the cache key of the curves."""
 
     split: DataSplit
     model: Params
@@ -67,7 +67,7 @@ class ValidationSetup:
 
 @dataclass(frozen=True, eq=False)
 class ScoredRows:
-    """training: a mask over the training rows. test: the rows `test_index` of `test_total`."""
+    """The rows to score: a mask over the `training` rows, and the `test` rows at `test_index`."""
 
     training: Array
     test: Sample

@@ -1,4 +1,4 @@
-"""What can be drawn over the canvas's picture."""
+"""The canvas's overlays: true and linear boundaries, Voronoi cells, tree splits and mistakes."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -27,13 +27,13 @@ CONTOUR_SIDE = 250
 
 @dataclass(frozen=True, eq=False)
 class Lines:
-    """(m, 2) vertices, where NaN lifts the pen."""
+    """Polylines as (m, 2) vertices, separated by rows of NaN."""
 
     vertices: Array
 
 
 def overlay_request(overlay: Overlay, study: Study, spec: CanvasSpec, grid: Grid) -> tuple[Any, ...]:
-    """The analysis that gives an overlay's lines, and the least that it depends on."""
+    """The analysis that gives an overlay's lines, followed by its arguments."""
     if overlay is Overlay.TRUTH:
         return truth_lines, study.dataset.recipe, study.canvas.axes, grid
     if overlay is Overlay.MISTAKES:
@@ -53,30 +53,30 @@ def truth_lines(recipe: Recipe, axes: tuple[int, ...], grid: Grid) -> Steps[Line
 
 def linear_lines(spec: CanvasSpec, grid: Grid) -> Steps[Lines]:
     projection = projection_of(spec)
-    if not len(projection.parts.training) or not baselines.affordable(projection.parts.training):
+    if not len(projection.rows.training) or not baselines.affordable(projection.rows.training):
         return Lines(contours.NO_LINES)
-    if not projection.parts.training.classes:
+    if not projection.rows.training.classes:
         return _curve(projection.linear.predict, projection.knn_plane, grid)
     return (yield from _boundary(projection.linear.fits, projection.knn_plane, grid))
 
 
 def voronoi_lines(spec: CanvasSpec, grid: Grid) -> Steps[Lines]:
     projection = projection_of(spec)
-    if not len(projection.parts.training):
+    if not len(projection.rows.training):
         return Lines(contours.NO_LINES)
-    places = projection.coordinates(projection.parts.training.x)
+    places = projection.coordinates(projection.rows.training.x)
     low, high = np.array([[grid.left, grid.bottom], [grid.right, grid.top]])[:, : places.shape[1]]
     visible = places[((places >= low) & (places <= high)).all(axis=1)]
     if len(np.unique(visible[: 10 * MAX_VORONOI_CELLS], axis=0)) > MAX_VORONOI_CELLS:
         raise InputError("There are too many Voronoi cells to see here. Zoom in.")
     grid = replace(grid, rows=1) if projection.is_line else grid
-    return Lines((yield from contours.voronoi(*projection.flat, grid)))
+    return Lines((yield from contours.voronoi(*projection.reduced_model, grid)))
 
 
 def split_lines(spec: CanvasSpec, grid: Grid) -> Steps[Lines]:
     projection = projection_of(spec)
     yield Progress(0.0)
-    if not len(projection.parts.training):
+    if not len(projection.rows.training):
         return Lines(contours.NO_LINES)
     return Lines(contours.tree_splits(projection.knn, projection.knn_plane, grid))
 
@@ -84,12 +84,12 @@ def split_lines(spec: CanvasSpec, grid: Grid) -> Steps[Lines]:
 def mistakes(spec: CanvasSpec, k: int, with_test: bool) -> Steps[Lines]:
     """The places of the drawn points that the map's model misclassifies."""
     projection, scene = projection_of(spec), scene_of(spec)
-    shown = [(scene.training, projection.parts.training)]
+    shown = [(scene.training, projection.rows.training)]
     if with_test:
-        shown.append((scene.test, projection.parts.test))
+        shown.append((scene.test, projection.rows.test))
     places = [contours.NO_LINES]
     for markers, rows in shown:
-        if len(markers.y) and k <= len(projection.parts.training):
+        if len(markers.y) and k <= len(projection.rows.training):
             predicted = yield from projection.knn.predict(projection.query(rows.x[markers.index]), k)
             places.append(markers.place[predicted.value != markers.y])
     return Lines(np.concatenate(places))

@@ -19,14 +19,14 @@ from knnstudio.study.numbers import Numbers, labelled
 
 # Beyond this many rows × features the points are shown before the map is ready.
 QUICK_CELLS = 4_000
-# Beyond this many rows a coarse map comes first. Any map gives way to one if it is far from done by then.
+# Beyond this many rows a coarse map comes first. So it does if the exact one isn't nearly done in time.
 QUICK_ROWS = 20_000
 QUICK_SECONDS, NEARLY_DONE = 0.04, 0.75
 
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """`map` or `line` (x, y), unless `problem` says why there is neither or the work isn't done yet."""
+    """The points with a `map` or a fitted `line` (x, y). Both are None while pending, or with a `problem`."""
 
     scene: Scene
     k: int
@@ -53,9 +53,9 @@ class Picture:
 
 
 def canvas_picture(spec: CanvasSpec, k: int, grid: Grid | None, shading: bool) -> Steps[Picture]:
-    """Without a `grid`, only the points."""
+    """Compute the picture, with coarse previews if it is slow. Without a `grid`, only the points."""
     projection, scene = projection_of(spec), scene_of(spec)
-    picture, training = Picture(scene, k), projection.parts.training
+    picture, training = Picture(scene, k), projection.rows.training
     if grid is None:
         return picture
     large = training.x.size > QUICK_CELLS
@@ -63,7 +63,7 @@ def canvas_picture(spec: CanvasSpec, k: int, grid: Grid | None, shading: bool) -
         yield Progress(0.0, picture)
     try:
         require_rows(k, len(training))
-        knn, plane = projection.flat
+        knn, plane = projection.reduced_model
     except InputError as error:
         return replace(picture, problem=str(error))
 
@@ -87,7 +87,7 @@ def canvas_picture(spec: CanvasSpec, k: int, grid: Grid | None, shading: bool) -
 
 
 def _mapped(projection: Projection, picture: Picture, grid: Grid, shading: bool) -> Steps[Picture]:
-    knn, plane = projection.flat
+    knn, plane = projection.reduced_model
     found = yield from prediction_map(knn, picture.k, plane, grid, confidence=shading)
     boundary = borders(found.value, grid) if knn.sample.classes else NO_LINES
     return replace(picture, map=found, boundary=boundary)

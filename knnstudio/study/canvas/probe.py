@@ -22,8 +22,9 @@ LONGEST_TAG_NAME = 16
 
 @dataclass(frozen=True, eq=False)
 class Probe:
-    """query: its values in `columns`. actual: a row's own target. in_training: whether the model knows it.
+    """One prediction with its neighbours and its vote, as the inspector shows it.
 
+    query: its values in `columns`. actual: a row's own target. in_training: whether it is a training row.
     The first `MAX_LISTED` neighbours are in `neighbours`, with their `row_numbers` and their `places`.
     """
 
@@ -77,9 +78,9 @@ class Probe:
 
 
 def probe(spec: CanvasSpec, k: int, at: Place | RowRef, leave_out: bool = False) -> Steps[Probe]:
-    """With `leave_out`, a training row is predicted from the others."""
+    """Explain the prediction at a place or a row. `leave_out` predicts a training row from the others."""
     projection, split = projection_of(spec), spec.split
-    knn, training = projection.knn, projection.parts.training
+    knn, training = projection.knn, projection.rows.training
     yield Progress(0.0)
     actual = trained = None
     if isinstance(at, RowRef):
@@ -98,7 +99,7 @@ def probe(spec: CanvasSpec, k: int, at: Place | RowRef, leave_out: bool = False)
         place[1] = why.value
 
     listed = why.rows[:MAX_LISTED]
-    numbers = split.dataset.row_numbers[projection.parts.training_rows[listed]]
+    numbers = split.dataset.row_numbers[projection.rows.training_rows[listed]]
     columns = split.columns
     if spec.alone:
         shown = [split.dataset.features[axis] for axis in spec.axes]

@@ -25,7 +25,7 @@ JITTER = 0.3
 
 @dataclass(frozen=True)
 class RowRef:
-    """A row by its number, which edits don't change. Given test rows are numbered apart, from 1."""
+    """A reference to a row by its number, which edits don't change. A test set has its own numbers."""
 
     number: int
     in_test_set: bool = False
@@ -33,7 +33,7 @@ class RowRef:
 
 @dataclass(frozen=True)
 class CanvasAxis:
-    """`ticks` name the places 0, 1, … of an axis of categories."""
+    """An axis's title and, for categories, the `ticks` that name the coordinates 0, 1, …"""
 
     title: str
     ticks: tuple[str, ...] = ()
@@ -41,7 +41,11 @@ class CanvasAxis:
 
 @dataclass(frozen=True)
 class CanvasSpec:
-    """All that the canvas's model depends on, apart from k. `anchor` is the row that a slice goes through."""
+    """Everything that the canvas's model depends on, apart from k. It is a cache key.
+
+    alone: map a separate model of the shown features, not a slice through the full model.
+    anchor: the row that the slice goes through; None for the centre of the data.
+    """
 
     split: DataSplit
     model: Params
@@ -70,31 +74,35 @@ class CanvasSpec:
 
 
 class Projection:
-    """`plane` lies among the features in use; `knn` and `knn_plane` are what the map is a map of."""
+    """The mapping between feature space and the canvas's axes, which are features or principal components.
+
+    `plane` is the canvas in feature space. The map shows the model `knn` on `knn_plane`, which is `plane`
+    unless the model has only the shown features.
+    """
 
     def __init__(self, spec: CanvasSpec) -> None:
         self.spec = spec
-        self.parts = split_rows(spec.split)
+        self.rows = split_rows(spec.split)
         self.is_line = len(spec.axes) == 1
-        split, training = spec.split, self.parts.training
+        split, training = spec.split, self.rows.training
         self._shown = [split.features.index(axis) for axis in spec.axes]
         columns = [split.columns[column] for column in self._shown]
         self._levels = {axis: len(column.levels) for axis, column in enumerate(columns) if column.categorical}
-        self._anchor = spec.row(spec.anchor) if spec.anchor else None
+        self._slice_row = spec.row(spec.anchor) if spec.anchor else None
         self.hides_features = len(self._shown) < len(split.features)
-        if self._anchor:
-            anchor = filled(self._anchor[0][None], training.x)[0]
+        if self._slice_row:
+            origin = filled(self._slice_row[0][None], training.x)[0]
         else:
-            anchor = _typical_row(training) if self.hides_features else np.zeros(len(split.features))
+            origin = _typical_row(training) if self.hides_features else np.zeros(len(split.features))
 
         if columns:
             levels = tuple((self._shown[axis], count) for axis, count in self._levels.items())
-            self.plane = replace(Plane.along(tuple(self._shown), anchor), levels=levels)
+            self.plane = replace(Plane.along(tuple(self._shown), origin), levels=levels)
             axes = [CanvasAxis(column.name, column.levels) for column in columns]
             self.axes = (*axes, CanvasAxis(split.dataset.target, split.dataset.classes))[:2]
         else:
             self._components = components = Components(training, spec.model)
-            centre = np.where(training.categorical | bool(self._anchor), anchor, components.mean)
+            centre = np.where(training.categorical | bool(self._slice_row), origin, components.mean)
             self.plane = Plane(centre - components.scores(centre[None])[0] @ components.axes, components.axes)
             self.axes = tuple(
                 CanvasAxis(f"PC{i + 1} ({share:.0%} of variance)")
@@ -108,25 +116,25 @@ class Projection:
 
     @property
     def caption(self) -> str:
-        """What the map is, where that isn't simply the model."""
+        """What the map shows when some features are hidden."""
         if not self.hides_features:
             return ""
         if self.spec.alone:
             names = " and ".join(map(shortened, self.names))
             return f"A model of {names} alone. The errors are the full model's."
         model = f"A slice through the model of all {len(self.plane.origin):,} features"
-        if self.spec.anchor and self._anchor:
+        if self.spec.anchor and self._slice_row:
             kind = "test row" if self.spec.anchor.in_test_set else "row"
             return f"{model}, through {kind} {self.spec.anchor.number:,}."
         return f"{model}, {'with the others at their medians' if self._shown else 'through their mean'}."
 
     def coordinates(self, x: Array) -> Array:
         """(m, 1 or 2): rows on the shown features or components."""
-        x = filled(x, self.parts.training.x)
+        x = filled(x, self.rows.training.x)
         return x[:, self._shown] if self._shown else self._components.scores(x)
 
     def places(self, rows: Sample, numbers: Array) -> Array:
-        """(m, 2): where rows are drawn. On categories they are spread a little, by their `numbers`."""
+        """(m, 2): where rows are drawn. Categories get a jitter that depends on the row `numbers`."""
         places = self.coordinates(rows.x)
         places = np.column_stack([places, rows.y]) if self.is_line else places.copy()
         for axis in range(2):
@@ -140,7 +148,7 @@ class Projection:
 
     @locked_cached_property
     def knn(self) -> Knn:
-        spec, training = self.spec, self.parts.training
+        spec, training = self.spec, self.rows.training
         if not spec.alone:
             return fitted(spec.split, spec.model)
         x = self.coordinates(training.x)
@@ -156,8 +164,8 @@ class Projection:
         return replace(Plane.along(tuple(range(count)), np.zeros(count)), levels=tuple(self._levels.items()))
 
     @locked_cached_property
-    def flat(self) -> tuple[Knn, Plane]:
-        """The quickest equal of `knn` on `knn_plane`."""
+    def reduced_model(self) -> tuple[Knn, Plane]:
+        """`knn` and `knn_plane` reduced to fewer columns where that gives the same predictions faster."""
         return reduced(self.knn, self.knn_plane)
 
     @locked_cached_property

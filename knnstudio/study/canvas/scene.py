@@ -18,7 +18,7 @@ BLANK_EXTENT = np.array([[0.0, 0.0], [10.0, 10.0]])
 
 @dataclass(frozen=True, eq=False)
 class PlacedRows:
-    """The rows that are drawn, of `total`. `index` is into the training or the test sample."""
+    """The rows drawn as markers, out of `total`. `index` is into the training or the test sample."""
 
     place: Array
     y: Array
@@ -33,7 +33,7 @@ class PlacedRows:
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """extent: (2, 2) the least and the greatest place. `square`: a unit is as long on both axes."""
+    """The axes, points and caption. `extent` (2, 2) bounds the points; `square` asks for equal scales."""
 
     spec: CanvasSpec
     axes: tuple[CanvasAxis, ...]
@@ -59,7 +59,7 @@ class Scene:
 @lru_cache(maxsize=2)
 def scene_of(spec: CanvasSpec) -> Scene:
     projection, dataset = projection_of(spec), spec.split.dataset
-    parts = projection.parts
+    parts = projection.rows
     numbers = dataset.row_numbers[parts.training_rows]
     training = _markers(projection, parts.training, numbers, MAX_MARKERS, False)
     given = dataset.test is not None
@@ -85,8 +85,8 @@ def _markers(
     if len(rows) > most:
         # By row number, so that drawing a point doesn't change which others are shown; drawn ones always are.
         priority = numbers * 0.6180339887498949 % 1
-        if rows is projection.parts.training:
-            priority[projection.spec.split.dataset.fold_keys.drawn[projection.parts.training_rows]] = -1
+        if rows is projection.rows.training:
+            priority[projection.spec.split.dataset.fold_keys.drawn[projection.rows.training_rows]] = -1
         index = np.sort(np.argpartition(priority, most)[:most])
         rows = rows.take(index)
     places = projection.places(rows, numbers[index])

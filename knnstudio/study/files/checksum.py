@@ -10,7 +10,7 @@ def archive_checksum(archive: zipfile.ZipFile) -> str:
 
 
 def file_checksum(path: Path) -> str | None:
-    """None where there is no file."""
+    """The checksum of the study file at `path`; None where there is no file."""
     try:
         with zipfile.ZipFile(path) as archive:
             return archive_checksum(archive)

@@ -1,4 +1,4 @@
-"""Bringing the description of an older study file up to the current format."""
+"""Migrating an older study file's description to the current format."""
 
 from knnstudio.study.settings import Plain
 

@@ -47,7 +47,7 @@ MOST_VERSIONS = 1000
 MOST_SERIALS, MOST_ADDED = 20_000_000, 2_000_000
 
 
-class _NewerError(Exception):
+class _NewerFormatError(Exception):
     """The file has this later version of the format."""
 
 
@@ -58,8 +58,8 @@ def load_study(path: Path) -> Steps[tuple[Study, ViewState]]:
         raise InputError(f"{path.name} can't be opened. {error.strerror}.") from error
     try:
         with stream, zipfile.ZipFile(stream) as archive:
-            return (yield from _Reader(archive).study())
-    except _NewerError as error:
+            return (yield from _StudyReader(archive).study())
+    except _NewerFormatError as error:
         message = f"{path.name} was saved by a newer kNN Studio (format {error}). Update to open it."
         raise InputError(message) from None
     except InputError as error:
@@ -81,7 +81,7 @@ def _within(values: Array, start: int, stop: int) -> bool:
 
 
 def _check_value_count(plain: object) -> None:
-    """Validation spends a kilobyte on each wrong value. Only a column's levels are rightly that many."""
+    """Limit the values in the JSON, apart from columns' levels: pydantic takes 1 kB for each wrong one."""
     values = [plain]
     for value in values:
         if isinstance(value, dict):
@@ -96,7 +96,9 @@ def _are_texts(value: object) -> bool:
     return isinstance(value, list) and set(map(type, value)) <= {str}
 
 
-class _Reader:
+class _StudyReader:
+    """The reader of one study archive, which validates each part as it reads it."""
+
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
         members = archive.infolist()
@@ -116,7 +118,7 @@ class _Reader:
             plain = json.loads(member.read(self._archive.getinfo(schema.DESCRIPTION).file_size))
         _require(plain["format"] == schema.FORMAT and 1 <= plain["version"] <= MOST_VERSIONS, "format marks")
         if plain["version"] > schema.VERSION:
-            raise _NewerError(plain["version"])
+            raise _NewerFormatError(plain["version"])
         _check_value_count(plain)
         description = from_plain(schema.Description, migrated(plain))
         dataset = yield from self._dataset(description.data)

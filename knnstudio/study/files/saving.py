@@ -1,4 +1,4 @@
-"""Writing files so that a full disk or a kill never harms the old one, and no export harms its input."""
+"""Atomic file writes, and checks that no export overwrites its input."""
 
 import errno
 import io
@@ -34,7 +34,7 @@ def reason_for(error: OSError) -> str:
 
 
 def quoted_folder(folder: Path) -> str:
-    """In full, since “.” says nothing in a sentence."""
+    """A folder's full path in quotes, for messages."""
     return f"“{os.path.realpath(folder)}”"
 
 
@@ -59,7 +59,7 @@ def make_folder(folder: Path) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Write beside `path`, and take its place only when all is on disk."""
+    """An atomic write: to a temporary file beside `path`, which replaces it once all is on disk."""
     target = Path(os.path.realpath(path))
     draft = target.parent / f".{uuid.uuid4().hex[:12]}.part"
     try:

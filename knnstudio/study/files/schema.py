@@ -21,6 +21,8 @@ CHUNK_BYTES = 1 << 20
 
 @dataclass(frozen=True)
 class DataDescription:
+    """The `data` object of study.json: a dataset without its arrays."""
+
     name: str
     features: tuple[Column, ...]
     target: str
@@ -39,6 +41,8 @@ DATASET_FIELDS = ("name", "features", "target", "classes", "extras", "is_table",
 
 @dataclass(frozen=True)
 class Description:
+    """The content of study.json."""
+
     format: str
     version: int
     data: DataDescription

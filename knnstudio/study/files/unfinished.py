@@ -1,4 +1,4 @@
-"""Writes in progress, and how to take them back if the process ends under them.
+"""Writes in progress, and how to roll them back if the process ends first.
 
 The command line imports this before anything slow, so it uses the standard library alone.
 """
@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-# Held while creating a file that is to be taken back, so that none appears after `take_back_all`.
+# Held while creating a file that may be rolled back, so that none appears after `take_back_all`.
 creating = threading.RLock()
 _undoing: list[Callable[[], object]] = []
 
@@ -30,7 +30,7 @@ def unfinished(undo: Callable[[], object]) -> Iterator[None]:
 
 @atexit.register
 def take_back_all() -> None:
-    """For the process's last moment: other threads that write are held from here on."""
+    """Roll back all writes in progress, just before exit. Other writing threads block from here on."""
     creating.acquire()
     for undo in list(_undoing):
         with suppress(OSError):

@@ -23,6 +23,8 @@ from knnstudio.study.view_state import ViewState
 
 
 class _ChangedOnDiskError(Exception):
+    """Another program has changed the file since it was last read or saved."""
+
     pass
 
 

@@ -1,4 +1,4 @@
-"""From a file to blocks of UTF-8 that hold whole records."""
+"""Loading a text file, and cutting it into UTF-8 blocks of whole records."""
 
 import codecs
 import gzip
@@ -22,7 +22,7 @@ MOST_LINES_IN_A_CELL = 200
 
 @dataclass(frozen=True)
 class Block:
-    """Whole lines, each with its line end. `line` is the number of the first, from 1."""
+    """A run of whole lines, with their line ends. `line` is the number of the first, from 1."""
 
     data: bytes
     line: int
@@ -34,7 +34,7 @@ class Block:
 
 
 def count_byte(data: bytes, character: str) -> int:
-    """Several times faster than `bytes.count`, and without the GIL."""
+    """Count a character several times faster than `bytes.count`, and without the GIL."""
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
 
 

@@ -1,4 +1,4 @@
-"""Which separator and decimal mark a text uses, judged from its first lines."""
+"""Detecting a text's separator and decimal mark from its first lines."""
 
 import re
 from collections import Counter
@@ -14,7 +14,7 @@ from knnstudio.engine.errors import InputError
 # In order of preference, where several fit equally well.
 SEPARATORS = ("\t", ";", ",", "|", WHITESPACE)
 ONE_COLUMN = ";"
-JUDGED_CELLS = 400
+SAMPLE_CELLS = 400
 
 _HUNDREDS = re.compile(r" *-?[1-9]\d\d *")
 _UNSPLIT = re.compile(r"[\t;,|]|\d +[-\d]")
@@ -39,7 +39,7 @@ def _fit(records: list[Record]) -> float:
     if not records or (width := usual_width(records)) == 1:
         return 0
     even = [record for record in records if len(record.cells) == width]
-    cells = list(islice((cell.strip() for record in reversed(even) for cell in record.cells), JUDGED_CELLS))
+    cells = list(islice((cell.strip() for record in reversed(even) for cell in record.cells), SAMPLE_CELLS))
     whole = sum(not _UNSPLIT.search(cell) or is_number(tidied(cell)) for cell in cells)
     return len(even) / len(records) * (1 + whole / len(cells))
 
@@ -47,7 +47,7 @@ def _fit(records: list[Record]) -> float:
 def detect_decimal(records: Sequence[Record], separator: str, notes: list[str]) -> str:
     """The mark under which more cells are numbers. 1,234 and 1.234 are numbers under both."""
     votes: Counter[str] = Counter()
-    doubts: dict[str, str] = {}
+    ambiguous: dict[str, str] = {}
     dotted, whole = set(), set()
     for record in records:
         for place, cell in enumerate(record.cells):
@@ -58,23 +58,25 @@ def detect_decimal(records: Sequence[Record], separator: str, notes: list[str]) 
                 if (point is None) != (comma is None):
                     votes["," if point is None else "."] += 1
                 elif point != comma:
-                    doubts.setdefault("," if "," in cell else ".", f"{quoted(cell)} on line {record.line:,}")
+                    ambiguous.setdefault(
+                        "," if "," in cell else ".", f"{quoted(cell)} on line {record.line:,}"
+                    )
                     dotted.add(place)
-    # Where commas separate the cells, 1,234 was quoted by a program that counts in English.
-    if not votes and "," in doubts and separator != ",":
+    # Where commas separate the cells, 1,234 was quoted by a program that writes English-style numbers.
+    if not votes and "," in ambiguous and separator != ",":
         raise InputError(
-            f"The comma in {doubts[',']} could mark decimals or thousands. "
+            f"The comma in {ambiguous[',']} could mark decimals or thousands. "
             "Choose the decimal mark in the import preview, or save the numbers without commas."
         )
-    if not votes and "." in doubts and separator == ";":
+    if not votes and "." in ambiguous and separator == ";":
         if dotted & whole:  # 987 beside 1.234: a wrong guess would put the rows in another order
             raise InputError(
-                f"The point in {doubts['.']} could mark decimals or thousands. "
+                f"The point in {ambiguous['.']} could mark decimals or thousands. "
                 "Choose the decimal mark in the import preview or with --decimal, "
                 "or save the file comma-separated."
             )
         notes.append(
-            f"The point in {doubts['.']} is read as a decimal mark. If it marks thousands, "
+            f"The point in {ambiguous['.']} is read as a decimal mark. If it marks thousands, "
             "choose the comma as the decimal mark."
         )
     return "," if votes[","] > votes["."] else "."

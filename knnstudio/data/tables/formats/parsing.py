@@ -1,4 +1,4 @@
-"""Blocks of text to columns of numbers or of distinct texts. Only this module uses pandas."""
+"""Parsing blocks of text into columns of numbers or strings, with pandas."""
 
 import io
 from collections.abc import Callable, Collection, Iterator
@@ -28,7 +28,7 @@ BLOCK_BYTES_PER_COLUMN = 4000
 
 
 @dataclass(frozen=True)
-class Piece:
+class ParsedBlock:
     """A parsed block. Each column is an array of numbers, or of str and NaN."""
 
     block: Block
@@ -40,13 +40,13 @@ class Piece:
 
 
 class Parser:
-    """pandas reads the regular blocks. The csv module first checks and mends any other."""
+    """The parser of a table's blocks. pandas reads regular ones; the csv module first repairs the others."""
 
     def __init__(self, layout: Layout, separator: str, decimal: str) -> None:
         self._layout = layout
         self._separator = separator
         self._decimal = decimal
-        self._pieces: list[Piece] = []
+        self._pieces: list[ParsedBlock] = []
         self.rows = self.repeated_headers = 0
 
     def parse(self, blocks: list[Block], text_columns: Collection[int]) -> Steps[None]:
@@ -95,7 +95,7 @@ class Parser:
         columns = range(self._layout.width)
         texts = {at for at in columns if any(_is_text(piece.columns[at]) for piece in self._pieces)}
 
-        def as_text(piece: Piece) -> Piece:
+        def as_text(piece: ParsedBlock) -> ParsedBlock:
             done = all(_is_str(piece.columns[at]) for at in texts)
             return piece if done else self._piece(piece.block, texts)
 
@@ -103,11 +103,11 @@ class Parser:
             self._pieces[done] = piece
             yield Progress(done / len(self._pieces))
 
-    def _piece(self, block: Block, text_columns: Collection[int]) -> Piece:
+    def _piece(self, block: Block, text_columns: Collection[int]) -> ParsedBlock:
         width = self._layout.width
         # pandas would pad every line to the width of the first, however much memory that takes.
         if block.lines * width <= len(block.data) and first_width(block.data, self._separator) <= width:
-            piece = Piece(block, self._read(block.data, self._separator, text_columns))
+            piece = ParsedBlock(block, self._read(block.data, self._separator, text_columns))
             if self._is_regular(piece):
                 return piece
         records = list(checked_records(block, self._separator))
@@ -119,7 +119,7 @@ class Parser:
             raise InputError(
                 f"The text from line {block.line:,} on can't be cut into cells. Check the separator."
             )
-        return Piece(block, columns, len(records) - len(rows))
+        return ParsedBlock(block, columns, len(records) - len(rows))
 
     def _read(self, data: bytes, separator: str, text_columns: Collection[int]) -> list[Array]:
         """The columns, or none where the lines differ in length."""
@@ -140,7 +140,7 @@ class Parser:
             return []
         return [column.to_numpy() for _, column in frame.items()]
 
-    def _is_regular(self, piece: Piece) -> bool:
+    def _is_regular(self, piece: ParsedBlock) -> bool:
         """Whether every line became one full row of data."""
         block, header, width = piece.block, self._layout.header, self._layout.width
         if len(piece.columns) != width or len(piece) != block.lines:
@@ -205,5 +205,5 @@ def _merged(blocks: list[Block], least_bytes: int) -> Iterator[Block]:
             group = []
 
 
-def _in_order(work: Callable[[Any], Piece], items: list[Any]) -> Iterator[Piece]:
+def _in_order(work: Callable[[Any], ParsedBlock], items: list[Any]) -> Iterator[ParsedBlock]:
     return in_parallel(partial(map, work), strides(items, MOST_THREADS), MOST_THREADS)

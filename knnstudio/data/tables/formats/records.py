@@ -1,4 +1,4 @@
-"""Text cut into cells one record at a time: slow, but it knows each record's line."""
+"""Splitting text into records with the csv module: slow, but it keeps each record's line number."""
 
 import csv
 import io
@@ -15,6 +15,8 @@ csv.field_size_limit(4 * MAX_LINE_BYTES)
 
 
 class Record(NamedTuple):
+    """One row of cells, with the numbers of its first and last line."""
+
     line: int
     last_line: int
     cells: list[str]

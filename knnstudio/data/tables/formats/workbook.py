@@ -12,7 +12,7 @@ from knnstudio.data.tables.cells import number_text
 from knnstudio.data.tables.formats.records import as_csv
 from knnstudio.data.tables.formats.workbook_extents import check_extents
 from knnstudio.data.tables.limits import check_bytes, check_extent, workbook_allowance
-from knnstudio.data.tables.sandbox import CrashError, contained
+from knnstudio.data.tables.sandbox import CrashError, sandboxed
 from knnstudio.data.tables.wording import listed
 from knnstudio.engine.arrays import blocks
 from knnstudio.engine.errors import InputError
@@ -31,7 +31,7 @@ def read_sheet(data: bytes, wanted: str | None, sheets: list[str]) -> Steps[tupl
     """
     name, chunks, size = "", [], 0
     try:
-        for progress in contained(_read(data, wanted), *workbook_allowance(len(data))):
+        for progress in sandboxed(_read(data, wanted), *workbook_allowance(len(data))):
             match progress.partial:
                 case list():
                     sheets += progress.partial

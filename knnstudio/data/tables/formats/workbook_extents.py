@@ -1,4 +1,4 @@
-"""How far a zipped workbook's sheets reach, found before they are loaded.
+"""Checking the size of a zipped workbook's sheets before they are loaded.
 
 calamine lays a sheet out as a full grid, so one far-off cell could take all the memory there is.
 """
@@ -49,6 +49,8 @@ class _Bounds:
 
 
 class _XlsxScanner:
+    """A check of an xlsx sheet's size, from the addresses of its cells."""
+
     def __init__(self) -> None:
         self._bounds = _Bounds()
         self._rest = b""
@@ -61,7 +63,7 @@ class _XlsxScanner:
 
 
 class _OdsScanner:
-    """OpenDocument has no addresses: it counts rows and cells, and how often each repeats."""
+    """A check of OpenDocument sheets, which have no addresses: it counts rows, cells and their repeats."""
 
     def __init__(self) -> None:
         self._bounds = _Bounds()
