@@ -1,12 +1,17 @@
 """Small tables, written to files for the tests."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
+from knnstudio.data import examples
 from knnstudio.data.tables.reading import read_table
 from knnstudio.data.tables.roles import Roles, to_dataset
 from knnstudio.engine.progress import drain
 from knnstudio.study.study import Study
+
+BUNDLED = Path(examples.__file__).parent
 
 
 def patients(rows=120, seed=0):

@@ -15,6 +15,7 @@ from knnstudio.data.tables.writing import write_csv
 from knnstudio.engine.errors import InputError
 from knnstudio.engine.progress import drain
 from knnstudio.study.analyses.row_table import data_numbers
+from tests.tables import BUNDLED
 
 HEADER = "id,size,colour,grade\n"
 LINES = ["7,1.5,red,10\n", "8,,blue,2\n", "9,3,,10\n", "4,4,red,\n", "5,5,blue,2\n"]
@@ -113,7 +114,6 @@ def test_guesses(text, guess):
 @pytest.mark.parametrize(
     ("name", "guess"),
     [
-        ("iris.csv", Guess("species", True)),
         ("sine_train.csv", Guess("y", True)),
         ("esl_mixture_train.csv", Guess("y", True)),
         ("letter.csv", Guess("lettr", True)),
@@ -124,6 +124,11 @@ def test_guesses(text, guess):
 )
 def test_guesses_on_published_files(public_data, name, guess):
     assert guess_target(drain(read_table(public_data / name))) == guess
+
+
+@pytest.mark.parametrize("name", ["iris.csv", "penguins.csv"])
+def test_guesses_on_bundled_files(name):
+    assert guess_target(drain(read_table(BUNDLED / name))) == Guess("species", True)
 
 
 def test_a_column_named_like_its_file_is_offered_first(tmp_path):

@@ -17,6 +17,7 @@ from knnstudio.engine.voting import NearestMember
 from knnstudio.study.analyses.curves import error_curves
 from knnstudio.study.analyses.validation_setup import ValidationSetup
 from knnstudio.study.study import Study
+from tests.tables import BUNDLED
 
 
 def dataset(frame, target, classification=True):
@@ -71,8 +72,8 @@ def test_mixture_bayes_error(public_data):
     ("metric", "errors"),
     [(Euclidean(), [6, 6, 5, 4]), (Manhattan(), [7, 7, 7, 5]), (Chebyshev(), [5, 5, 4, 2])],
 )
-def test_iris(public_data, metric, errors):
-    found = curves(dataset(pd.read_csv(public_data / "iris.csv"), "species"), (1, 2, 5, 15), metric)
+def test_iris(metric, errors):
+    found = curves(dataset(pd.read_csv(BUNDLED / "iris.csv"), "species"), (1, 2, 5, 15), metric)
     assert found.knn.cv.error * 150 == pytest.approx(errors)
 
 
