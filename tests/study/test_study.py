@@ -1,4 +1,4 @@
-"""The validation and the k that small data starts with."""
+"""The scaling, the validation and the k that a study starts with."""
 
 import io
 from dataclasses import replace
@@ -13,14 +13,15 @@ from knnstudio.cli import main
 from knnstudio.data.dataset import Column, Dataset
 from knnstudio.data.generators import default_recipe, generate
 from knnstudio.engine.progress import drain
+from knnstudio.engine.scaling import Standard, Unscaled
 from knnstudio.engine.validation.splits import Scheme, Splitting
-from knnstudio.study.analyses.curves import TINY_TABLE, error_curves
-from knnstudio.study.analyses.validation_setup import ValidationSetup
+from knnstudio.study.analyses.curves import TINY_TABLE
 from knnstudio.study.data_split import DataSplit, split_rows
 from knnstudio.study.files.reading import load_study
 from knnstudio.study.files.writing import save_study
 from knnstudio.study.study import Study
 from knnstudio.study.view_state import ViewState
+from tests.study.helpers import curves_of, example
 from tests.tables import study_of
 
 FIVE_ROWS = "size,label\n1,a\n2.1,a\n3.3,b\n4.6,b\n6,b\n"
@@ -35,10 +36,6 @@ def table(rows, class_count):
 
 def mixture(n):
     return generate(replace(default_recipe("mixture"), n=n))
-
-
-def curves_of(study):
-    return drain(error_curves(ValidationSetup.of(study)))
 
 
 @pytest.fixture
@@ -97,3 +94,9 @@ def test_fewer_points_than_folds_are_left_out_one_at_a_time():
 @pytest.mark.parametrize(("k", "n", "then"), [(15, 6, 3), (15, 16, 7), (15, 17, 15), (200, 200, 200)])
 def test_k_stays_unless_fewer_points_leave_it_no_cv_error(k, n, then):
     assert replace(Study.of(mixture(200)), k=k).with_generated(mixture(n)).k == then
+
+
+def test_defaults_suit_the_data():
+    digits, wine = example("digits"), example("wine")
+    assert (digits.images, digits.model.scaling) == (True, Unscaled())
+    assert (wine.images, wine.model.scaling, wine.splitting.holdout) == (False, Standard(), 0.25)
