@@ -28,7 +28,7 @@ def assert_same_numbers(shown, fresh):
 
 
 def assert_views_are_fresh(app):
-    for cached in (data_split._parts, data_split._fitted, projection.projection_of, scene.scene_of):
+    for cached in (data_split._split_rows, data_split._fitted, projection.projection_of, scene.scene_of):
         cached.cache_clear()
     study, view_state, grid = app.study, app.document.view_state, app.canvas.plot.grid()
     spec, shown = projection.CanvasSpec.of(study, view_state.row), app.canvas.picture

@@ -83,14 +83,14 @@ def _related_rows(split: DataSplit) -> Iterator[Advice]:
         scattered = np.count_nonzero(np.diff(known)) > 1.5 * distinct
         if column.kind is Kind.DATE and not scattered:
             yield Advice(
-                f"{name} holds dates. If the rows are in time order, shuffled splits flatter the model.",
+                f"{name} holds dates. If the rows are in time order, shuffled splits understate the error.",
                 "Split in blocks",
                 Study.in_blocks,
             )
             return
         if repeats and (column.kind is Kind.DATE or column.ignored == ID):
             yield Advice(
-                f"Values of {name} repeat. Related rows on both sides of a split flatter the model.",
+                f"Values of {name} repeat. Related rows on both sides of a split understate the error.",
                 "Keep them together",
                 lambda study, group=column.name: study.with_group(group),  # type: ignore[misc]
             )
@@ -103,7 +103,7 @@ def _duplicate_rows(split: DataSplit) -> Iterator[Advice]:
     # Where most rows repeat, the features simply have few values.
     if split.splitting.group is None and max(3, 0.02 * len(dataset)) <= count <= 0.6 * len(dataset):
         yield Advice(
-            f"{count:,} rows are exact copies of others. That flatters a small k and 1 / distance weights.",
+            f"{count:,} rows are exact copies of others. That favours a small k and 1 / distance weights.",
             "Drop the copies",
             without_copies,
         )

@@ -86,7 +86,7 @@ def results(setup: ValidationSetup, k: int) -> Steps[Results]:
     if folds and k > largest_k(training, folds):
         folds, notes = None, (f"k is {k:,}, more than the smallest training fold has.",)
     if folds is None and not len(scored.test):
-        raise InputError(" ".join([*notes, "Judging a model needs cross-validation or test rows."]))
+        raise InputError(" ".join([*notes, "Evaluating a model needs cross-validation or test rows."]))
 
     on_folds, on_test = {}, {}
     stretches = (0, 0.8), (0.8, 0.95), (0.95, 1)

@@ -29,7 +29,7 @@ BLOCK_BYTES_PER_COLUMN = 4000
 
 @dataclass(frozen=True)
 class ParsedBlock:
-    """A parsed block. Each column is an array of numbers, or of str and NaN."""
+    """A block cut into columns. Each is an array of numbers, or of str and NaN."""
 
     block: Block
     columns: list[Array]
@@ -46,70 +46,70 @@ class Parser:
         self._layout = layout
         self._separator = separator
         self._decimal = decimal
-        self._pieces: list[ParsedBlock] = []
+        self._parsed: list[ParsedBlock] = []
         self.rows = self.repeated_headers = 0
 
     def parse(self, blocks: list[Block], text_columns: Collection[int]) -> Steps[None]:
         """Read the blocks. A column with a word anywhere ends up as text in all of them."""
         width = self._layout.width
         blocks = list(_merged(blocks, width * BLOCK_BYTES_PER_COLUMN))
-        for piece in _in_order(lambda block: self._piece(block, text_columns), blocks):
-            self._pieces.append(piece)
-            self.rows += len(piece)
-            self.repeated_headers += piece.repeated_headers
+        for part in _in_order(lambda block: self._parse_one(block, text_columns), blocks):
+            self._parsed.append(part)
+            self.rows += len(part)
+            self.repeated_headers += part.repeated_headers
             check_extent(self.rows, width)
-            yield Progress(0.8 * len(self._pieces) / len(blocks))
-        self._pieces = [piece for piece in self._pieces if len(piece)]
-        if not self._pieces:
+            yield Progress(0.8 * len(self._parsed) / len(blocks))
+        self._parsed = [part for part in self._parsed if len(part)]
+        if not self._parsed:
             raise InputError("The table has no rows of data.")
         yield from portion(self._agree_on_text(), 0.8, 1)
 
     def is_text(self, column: int) -> bool:
-        return _is_text(self._pieces[0].columns[column])
+        return _is_text(self._parsed[0].columns[column])
 
     def write_numbers(self, column: int, out: Array) -> None:
-        np.concatenate([piece.columns[column] for piece in self._pieces], out=out)
+        np.concatenate([part.columns[column] for part in self._parsed], out=out)
 
     def texts(self, column: int) -> Steps[DistinctTexts]:
         places: dict[str, int] = {}
         parts = []
-        for piece in self._pieces:
-            codes, cells = pd.factorize(piece.columns[column])
+        for part in self._parsed:
+            codes, cells = pd.factorize(part.columns[column])
             known = [places.setdefault(tidied(cell), len(places)) for cell in cells]
             # pandas codes a missing cell as -1, which picks the last entry.
             parts.append(np.array([*known, places.setdefault("", len(places))])[codes])
-            yield Progress(len(parts) / len(self._pieces))
+            yield Progress(len(parts) / len(self._parsed))
         return DistinctTexts(list(places), np.concatenate(parts))
 
     def line_of(self, row: int) -> int:
-        for piece in self._pieces:
-            if row < len(piece):
+        for part in self._parsed:
+            if row < len(part):
                 break
-            row -= len(piece)
-        if len(piece) == piece.block.lines:
-            return piece.block.line + row
-        records = (r for r in checked_records(piece.block, self._separator) if not self._is_header(r))
+            row -= len(part)
+        if len(part) == part.block.lines:
+            return part.block.line + row
+        records = (r for r in checked_records(part.block, self._separator) if not self._is_header(r))
         return next(islice(records, row, None)).line
 
     def _agree_on_text(self) -> Steps[None]:
         columns = range(self._layout.width)
-        texts = {at for at in columns if any(_is_text(piece.columns[at]) for piece in self._pieces)}
+        texts = {at for at in columns if any(_is_text(part.columns[at]) for part in self._parsed)}
 
-        def as_text(piece: ParsedBlock) -> ParsedBlock:
-            done = all(_is_str(piece.columns[at]) for at in texts)
-            return piece if done else self._piece(piece.block, texts)
+        def as_text(part: ParsedBlock) -> ParsedBlock:
+            done = all(_is_str(part.columns[at]) for at in texts)
+            return part if done else self._parse_one(part.block, texts)
 
-        for done, piece in enumerate(_in_order(as_text, list(self._pieces) if texts else [])):
-            self._pieces[done] = piece
-            yield Progress(done / len(self._pieces))
+        for done, part in enumerate(_in_order(as_text, list(self._parsed) if texts else [])):
+            self._parsed[done] = part
+            yield Progress(done / len(self._parsed))
 
-    def _piece(self, block: Block, text_columns: Collection[int]) -> ParsedBlock:
+    def _parse_one(self, block: Block, text_columns: Collection[int]) -> ParsedBlock:
         width = self._layout.width
         # pandas would pad every line to the width of the first, however much memory that takes.
         if block.lines * width <= len(block.data) and first_width(block.data, self._separator) <= width:
-            piece = ParsedBlock(block, self._read(block.data, self._separator, text_columns))
-            if self._is_regular(piece):
-                return piece
+            part = ParsedBlock(block, self._read(block.data, self._separator, text_columns))
+            if self._is_regular(part):
+                return part
         records = list(checked_records(block, self._separator))
         kept = [record for record in records if not self._is_header(record)]
         check_extent(len(kept), width)  # before short rows are padded
@@ -140,18 +140,18 @@ class Parser:
             return []
         return [column.to_numpy() for _, column in frame.items()]
 
-    def _is_regular(self, piece: ParsedBlock) -> bool:
+    def _is_regular(self, part: ParsedBlock) -> bool:
         """Whether every line became one full row of data."""
-        block, header, width = piece.block, self._layout.header, self._layout.width
-        if len(piece.columns) != width or len(piece) != block.lines:
+        block, header, width = part.block, self._layout.header, self._layout.width
+        if len(part.columns) != width or len(part) != block.lines:
             return False
         named = next((at for at, name in enumerate(header) if name), None)
-        if named is not None and _is_text(piece.columns[named]) and header[named] in piece.columns[named]:
+        if named is not None and _is_text(part.columns[named]) and header[named] in part.columns[named]:
             return False
-        open_ended = np.flatnonzero(pd.isna(piece.columns[-1]))
+        open_ended = np.flatnonzero(pd.isna(part.columns[-1]))
         if not len(open_ended):
             return True
-        if np.all([pd.isna(column[open_ended]) for column in piece.columns], axis=0).any():
+        if np.all([pd.isna(column[open_ended]) for column in part.columns], axis=0).any():
             return False
         # A short line ends in a missing cell too, and only the number of separators tells them apart.
         expected = block.lines * (width - 1)
