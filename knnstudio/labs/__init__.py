@@ -1,1 +1,1 @@
-"""Experiments on the theory: settings in, arrays out."""
+"""Experiments on the theory, one package each. `registry` lists them."""

@@ -1,9 +1,9 @@
-"""What the simulations share: pacing, averaging, and marking predictions against a known truth."""
+"""What the simulations share: pacing, averaging, and scoring predictions against a known truth."""
 
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -17,6 +17,8 @@ from knnstudio.engine.sample import Sample
 from knnstudio.engine.validation.scores import Estimate
 
 T = TypeVar("T")
+# By the name of each result: the analysis that gives it, and the least that it depends on as arguments.
+Requests = dict[str, tuple[Any, ...]]
 
 # The first picture must come before the worker gives up on a job that a drag has overtaken.
 FIRST_PICTURE_SECONDS = 0.03
@@ -27,7 +29,7 @@ LARGEST_K = 10_000
 
 
 def paced(work: Steps[None], summary: Callable[[], T | None]) -> Steps[T]:
-    """Run `work`, showing its `summary` now and then. The clock never changes the final result."""
+    """Run `work`, content its `summary` now and then. The clock never changes the final result."""
     wait, resumed = FIRST_PICTURE_SECONDS, time.perf_counter()
     for progress in work:
         wait -= time.perf_counter() - resumed  # time spent waiting for a turn brings nothing new to show
@@ -49,10 +51,10 @@ def averaged(trials: Array) -> Estimate:
         return Estimate(mean, np.sqrt(np.nansum((trials - mean) ** 2, axis=0) / (count - 1) / count))
 
 
-def ladder(least: int, most: int) -> Array:
+def round_numbers(least: int, most: int) -> Array:
     """Both ends, and the numbers 1, 2, 5, 10, 20, … between them."""
-    rungs = np.outer(10 ** np.arange(7), (1, 2, 5)).ravel()
-    return np.unique([least, *rungs[(least < rungs) & (rungs < most)], most])
+    steps = np.outer(10 ** np.arange(7), (1, 2, 5)).ravel()
+    return np.unique([least, *steps[(least < steps) & (steps < most)], most])
 
 
 def largest_k(rows: int, k: int) -> int:
@@ -70,7 +72,7 @@ def nearest(values: Array, wanted: float) -> int:
     return int(np.abs(values - wanted).argmin())
 
 
-def geometric(model: Params) -> Params:
+def plain_norm(model: Params) -> Params:
     """The model's distance where it is a plain norm, and otherwise the Euclidean."""
     return Params(model.metric, model.p) if model.metric.is_norm else Params()
 
@@ -79,8 +81,8 @@ def sample_of(truth: Truth, x: Array, y: Array) -> Sample:
     return Sample.numeric(x, y, tuple(map(class_name, range(truth.class_count))))
 
 
-class Exam:
-    """Fresh test points, marked by the error to expect at each, so that their own noise blurs nothing."""
+class TruthScorer:
+    """Fresh test points, scored by the expected error at each, so that their own noise blurs nothing."""
 
     def __init__(self, truth: Truth, x: Array) -> None:
         self.x, self._truth = x, truth
@@ -104,7 +106,7 @@ class Exam:
 
 @dataclass(frozen=True, eq=False)
 class ErrorCurves:
-    """Test errors (len(x), learners) against `x`, over the least that is possible. k is kNN's, if fixed."""
+    """Test errors (len(x), learners) against `x`. `floor` is the least possible, and k is kNN's, if fixed."""
 
     x: Array
     test: Estimate

@@ -1,12 +1,10 @@
-"""Why a lab can't run on a study, each with the click that lets it."""
+"""What labs need of a study. Each check gives None, or the reason with a change that meets the need."""
 
-import math
 from dataclasses import replace
 
 from knnstudio.data.generators import default_recipe, generate
 from knnstudio.data.recipe import Recipe
 from knnstudio.data.tables.wording import counted
-from knnstudio.engine.validation.splits import SUBSAMPLE_PARTS, Scheme
 from knnstudio.study.analyses.advice import Advice
 from knnstudio.study.data_split import DataSplit
 from knnstudio.study.study import Study
@@ -23,6 +21,12 @@ def without_truth(study: Study, need: str) -> Advice | None:
     return _example(study, f"{need} Only a generator knows its truth and can draw more data.")
 
 
+def known_recipe(study: Study) -> Recipe:
+    """For a study that `without_truth` has passed."""
+    assert study.dataset.recipe
+    return study.dataset.recipe
+
+
 def without_rows(study: Study, least: int) -> Advice | None:
     if len(study.dataset) >= least:
         return None
@@ -34,8 +38,7 @@ def without_rows(study: Study, least: int) -> Advice | None:
 
 def beyond_simulation(study: Study, most: int) -> Advice | None:
     """For labs that fit the study's k to many new training sets of its size."""
-    recipe = study.dataset.recipe
-    assert recipe
+    recipe = known_recipe(study)
     if recipe.n > most:
         return _resized(f"This lab fits many training sets, so it stops at {most:,} points.", recipe, most)
     return k_above(study, recipe.n, f"a training set has only {counted(recipe.n, 'point')}")
@@ -47,39 +50,10 @@ def k_above(study: Study, most: int, reason: str) -> Advice | None:
     return Advice(f"k is {study.k:,}, but {reason}.", f"Set k to {most:,}", lambda s: replace(s, k=most))
 
 
-def without_folds(study: Study) -> Advice | None:
-    def use(text: str, action: str, scheme: Scheme) -> Advice:
-        return Advice(text, action, lambda s: s.with_setting("splitting.scheme", scheme))
-
-    splitting, rows = DataSplit.of(study).splitting, _training_rows(study)
-    if splitting.scheme is Scheme.NONE:
-        return use("Cross-validation is switched off.", f"Use {splitting.folds} folds", Scheme.FOLDS)
-    if rows < (parts := _parts(study)):
-        return use(f"{rows} rows can't be cut into {parts} parts.", "Leave one out", Scheme.LEAVE_ONE_OUT)
-    return None
-
-
-def beyond_training(study: Study) -> Advice | None:
-    rows = max(1, _training_rows(study))
-    return k_above(study, rows, f"there are only {rows:,} training points")
-
-
-def beyond_split(study: Study) -> Advice | None:
-    """Splits by groups may leave fewer rows still, which the analysis then says."""
-    rows = _training_rows(study)
-    left = max(1, rows - math.ceil(rows / _parts(study)))
-    return k_above(study, left, f"a split leaves only {left:,} rows to train on")
-
-
-def _training_rows(study: Study) -> int:
-    """Without dealing them, which can take long."""
+def training_rows(study: Study) -> int:
+    """How many there are, without splitting them, which can take long."""
     rows = len(study.dataset)
     return rows - round(rows * DataSplit.of(study).splitting.holdout)
-
-
-def _parts(study: Study) -> int:
-    parts = {Scheme.FOLDS: study.splitting.folds, Scheme.SUBSAMPLE: SUBSAMPLE_PARTS}
-    return parts.get(DataSplit.of(study).splitting.scheme, max(1, _training_rows(study)))
 
 
 def _example(study: Study, text: str) -> Advice:

@@ -1,27 +1,43 @@
-"""The labs' own settings, which are undone and saved with the study."""
+"""The list of labs. Every study holds their settings, so neither this nor they may import `study`."""
+
+# ruff: noqa: RUF009 (the defaults are frozen)
 
 from dataclasses import dataclass, field
+from typing import Any, ClassVar
 
-from knnstudio.labs.settings import (
-    BiasSettings,
-    CostSettings,
-    CurseSettings,
-    DescentSettings,
-    FoldsSettings,
-    FreedomSettings,
-    GrowthSettings,
-    Settings,
-    ranged,
-)
+from knnstudio.labs.bias import BiasSettings
+from knnstudio.labs.cost import CostSettings
+from knnstudio.labs.curse import CurseSettings
+from knnstudio.labs.descent import DescentSettings
+from knnstudio.labs.folds import FoldsSettings
+from knnstudio.labs.freedom import FreedomSettings
+from knnstudio.labs.growth import GrowthSettings
+from knnstudio.labs.ranges import RangeChecked, ranged
+
+
+def lab(title: str, summary: str, settings: RangeChecked | None = None) -> Any:
+    return field(default=settings, metadata={"lab": (title, summary)})
 
 
 @dataclass(frozen=True)
-class Labs(Settings):
+class LabSettings(RangeChecked):
+    """The labs' settings, which are undone and saved with the study. A `lab` field registers a lab.
+
+    The field's name is that of the lab's package, view and page. A lab without settings is a `ClassVar`.
+    """
+
     seed: int = ranged(0, 0, 2**31 - 1)
-    bias: BiasSettings = field(default_factory=BiasSettings)
-    freedom: FreedomSettings = field(default_factory=FreedomSettings)
-    growth: GrowthSettings = field(default_factory=GrowthSettings)
-    folds: FoldsSettings = field(default_factory=FoldsSettings)
-    curse: CurseSettings = field(default_factory=CurseSettings)
-    cost: CostSettings = field(default_factory=CostSettings)
-    descent: DescentSettings = field(default_factory=DescentSettings)
+    bias: BiasSettings = lab("Bias and variance", "Fits to many training sets.", BiasSettings())
+    freedom: FreedomSettings = lab("Degrees of freedom", "How flexible the fit is.", FreedomSettings())
+    growth: GrowthSettings = lab("More data", "Test error as n grows.", GrowthSettings())
+    folds: FoldsSettings = lab("Cross-validation", "The folds, and other shuffles.", FoldsSettings())
+    curse: CurseSettings = lab("Dimensions", "The curse of dimensionality.", CurseSettings())
+    cost: CostSettings = lab("Search cost", "The kd-tree against brute force.", CostSettings())
+    descent: DescentSettings = lab("Double descent", "Least squares past n features.", DescentSettings())
+    digits: ClassVar[None] = lab("Digits", "Images, and the tangent distance.")
+
+
+# Each lab's title and summary, in the order of the Labs tab.
+LABS: dict[str, tuple[str, str]] = {
+    name: each.metadata["lab"] for name, each in LabSettings.__dataclass_fields__.items() if name != "seed"
+}

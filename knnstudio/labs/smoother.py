@@ -14,6 +14,8 @@ from knnstudio.engine.tally import predictions
 
 
 class Smoother:
+    """kNN as a linear smoother: a fit is a weighted mean of the targets, with weights that x decides."""
+
     def __init__(self, sample: Sample, model: Params) -> None:
         """Only the sample's features count."""
         self._knn = Knn(replace(sample, y=np.zeros(len(sample)), classes=()), model)

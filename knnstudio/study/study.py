@@ -15,7 +15,7 @@ from knnstudio.engine.params import Params
 from knnstudio.engine.scaling import Standard, Unscaled
 from knnstudio.engine.validation.scores import Score
 from knnstudio.engine.validation.splits import Scheme, Splitting
-from knnstudio.study.labs import Labs
+from knnstudio.labs.registry import LabSettings
 
 TABLE_HOLDOUT = 0.25
 # Fewer rows would give a hold-out of under ten, whose error says next to nothing.
@@ -108,7 +108,7 @@ class Study:
     picked: Params | None = None
     lesson: str | None = None
     pins: tuple[Pin, ...] = ()
-    labs: Labs = field(default_factory=Labs)
+    labs: LabSettings = field(default_factory=LabSettings)
 
     @classmethod
     def of(cls, dataset: Dataset, features: tuple[int, ...] | None = None) -> "Study":

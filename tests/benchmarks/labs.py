@@ -9,7 +9,7 @@ from knnstudio.data.generators import default_recipe, generate, truth_of
 from knnstudio.engine.params import Params
 from knnstudio.engine.progress import drain
 from knnstudio.gui.shell.app import application
-from knnstudio.labs.bias import Experiment, tradeoff, typical_points
+from knnstudio.labs.bias.simulation import Experiment, tradeoff, typical_points
 from knnstudio.study.settings import with_settings
 from knnstudio.study.study import Study
 from tests.benchmarks.timing import Case, best_of, private_settings

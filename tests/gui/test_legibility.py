@@ -15,7 +15,7 @@ from knnstudio.gui.plotting import items
 from knnstudio.gui.plotting.axis import error_scale
 from knnstudio.gui.plotting.sketch import Sketch
 from knnstudio.gui.theme import LIGHT
-from knnstudio.labs.settings import FoldsView
+from knnstudio.labs.folds import FoldsView
 from knnstudio.study.canvas.projection import RowRef
 from knnstudio.study.study import Study
 from tests.tables import patients, study_of, written

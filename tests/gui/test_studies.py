@@ -1,6 +1,7 @@
 import numpy as np
 from PySide6.QtCore import QSettings
 from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QWidget
 
 from knnstudio.gui.shell.autosave import autosave_folder
 from knnstudio.gui.shell.recent import recent_files
@@ -125,7 +126,8 @@ def test_lessons_run_in_order_and_presentation_mode_keeps_only_their_controls(ap
         page = app.window.tabs.page
         assert app.study.lesson == lesson.name and app.window.lesson.text.text() == lesson.text
         assert page.shown_plots and all(plot.figure and not plot.problem for plot in page.shown_plots)
-        assert all(app.control(name) for name in lesson.controls) and not app.control("Vote ties")
+        assert all(app.window.findChild(QWidget, each).isVisible() for each in lesson.controls)
+        assert not app.control("Vote ties")
         assert page.shown_plots[0].theme.scale > 1
         k, without_k = app.study.k, lesson.name in ("mixture", "distances", "curse")
         app.key("Right")

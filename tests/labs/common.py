@@ -1,13 +1,14 @@
 """What the labs' tests share."""
 
 from dataclasses import replace
+from importlib import import_module
 
 import numpy as np
 
 from knnstudio.data.generators import default_recipe, truth_of
 from knnstudio.engine.estimator import Knn
 from knnstudio.engine.progress import drain
-from knnstudio.labs.simulation import sample_of
+from knnstudio.labs.monte_carlo import sample_of
 
 # Seeded comparisons allow this many standard errors.
 ERRORS = 4
@@ -15,6 +16,10 @@ ERRORS = 4
 
 def recipe_of(generator, **changes):
     return replace(default_recipe(generator), **changes)
+
+
+def requests_of(lab, study):
+    return import_module(f"knnstudio.labs.{lab}.simulation").requests(study)
 
 
 def results(requests):

@@ -10,8 +10,8 @@ from knnstudio.engine.params import Params
 from knnstudio.engine.progress import drain
 from knnstudio.engine.scaling import Standard
 from knnstudio.engine.weights import InverseDistance, Weighting
-from knnstudio.labs import simulation
-from knnstudio.labs.bias import Experiment, spread, tradeoff
+from knnstudio.labs import monte_carlo
+from knnstudio.labs.bias.simulation import Experiment, spread, tradeoff
 from tests.labs.common import ERRORS, mean_and_error, plain_test_errors, recipe_of
 
 BY_DISTANCE = Params(weights=InverseDistance())
@@ -88,8 +88,8 @@ def test_the_histogram_counts_every_set(generator, n, k):
 def test_the_seed_alone_decides_the_result(monkeypatch):
     setup = experiment("sine", sets=10)
     first = drain(tradeoff(setup, 10))
-    monkeypatch.setattr(simulation, "FIRST_PICTURE_SECONDS", 0)
-    monkeypatch.setattr(simulation, "PICTURE_SECONDS", 0)
+    monkeypatch.setattr(monte_carlo, "FIRST_PICTURE_SECONDS", 0)
+    monkeypatch.setattr(monte_carlo, "PICTURE_SECONDS", 0)
     steps = []
     again = drain(tradeoff(setup, 10), steps.append)
     assert [step.partial.sets for step in steps if step.partial] == list(range(2, 10))

@@ -7,7 +7,7 @@ from knnstudio.engine.progress import drain
 from knnstudio.engine.search.exhaustive import Search
 from knnstudio.engine.search.indexed import IndexedSearch, Method
 from knnstudio.engine.search.kdtree import LEAF_SIZE
-from knnstudio.labs import cost
+from knnstudio.labs.cost import simulation as cost
 
 
 class Meter:

@@ -5,8 +5,8 @@ from knnstudio.engine.errors import InputError
 from knnstudio.engine.metrics.definitions import Chebyshev, Euclidean, Manhattan, Minkowski
 from knnstudio.engine.params import Params
 from knnstudio.engine.progress import drain
-from knnstudio.labs import curse
-from knnstudio.labs.curse import Sweep, edge_formula
+from knnstudio.labs.curse import simulation as curse
+from knnstudio.labs.curse.simulation import Sweep, edge_formula
 from tests.labs.common import ERRORS, mean_and_error, plain_test_errors, recipe_of
 
 REPEATS = 30

@@ -2,12 +2,19 @@ import numpy as np
 import pytest
 
 from knnstudio.engine.progress import drain
-from knnstudio.labs.descent import INPUTS, RIDGES, Task, least_squares, random_features, ridge_coefficients
+from knnstudio.labs.descent.simulation import (
+    INPUTS,
+    RIDGES,
+    DescentData,
+    least_squares,
+    random_features,
+    ridge_coefficients,
+)
 
 
 @pytest.mark.parametrize(("n", "noise"), [(20, 0.5), (60, 0.0), (90, 1.0)])
 def test_the_peak_is_at_n_and_a_ridge_removes_it(n, noise):
-    found = drain(least_squares(Task(n, noise, 21, 0)))
+    found = drain(least_squares(DescentData(n, noise, 21, 0)))
     test, train = found.test[:, 0], found.train[:, 0]
     assert found.x[test.argmax()] == n and test.max() > 10 * test[-1]
     assert (train[found.x < n] > 1e-6).all() and (train[found.x > n] < 1e-12).all()

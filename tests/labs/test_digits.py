@@ -15,14 +15,22 @@ from knnstudio.engine.progress import drain
 from knnstudio.engine.validation.splits import Scheme
 from knnstudio.engine.voting import FirstClass, NearestMember
 from knnstudio.engine.weights import Weighting
-from knnstudio.labs.digits import Handwriting
+from knnstudio.labs.digits.comparison import (
+    METRICS,
+    SharedSetup,
+    classify_drawing,
+    classify_row,
+    extra_k_for,
+    obstacle,
+    score_images,
+)
+from knnstudio.labs.digits.handwriting import Handwriting
 from knnstudio.study.analyses import validation_setup
 from knnstudio.study.analyses.comparison import comparison_key, contenders
 from knnstudio.study.analyses.curves import error_curves
 from knnstudio.study.analyses.validation_setup import ValidationSetup
 from knnstudio.study.canvas.projection import RowRef
 from knnstudio.study.data_split import DataSplit, split_rows
-from knnstudio.study.digits import METRICS, Rivals, contest, obstacle, reach_for, read_drawing, read_row
 from knnstudio.study.lessons import open_lesson
 from knnstudio.study.study import Study
 from tests import reference
@@ -47,15 +55,17 @@ def usps(public_data):
     return Study.of(with_test_table(dataset, test, features), features)
 
 
-def contest_of(study):
-    return drain(contest(Rivals.of(study), reach_for(study.k), study.score_all))
+def scored(study):
+    return drain(score_images(SharedSetup.of(study), extra_k_for(study.k), study.score_all))
 
 
 def misread(study):
     """For each distance, the drawn digits that it gets wrong."""
-    readings = {name: drain(read_drawing(Rivals.of(study), 3, s)) for name, s in DRAWN_DIGITS.items()}
+    readings = {
+        name: drain(classify_drawing(SharedSetup.of(study), 3, s)) for name, s in DRAWN_DIGITS.items()
+    }
     return [
-        [name for name, r in readings.items() if r.classes[r.lineups[side].predicted] != name]
+        [name for name, r in readings.items() if r.classes[r.by_metric[side].predicted] != name]
         for side in range(2)
     ]
 
@@ -69,7 +79,7 @@ def test_usps_with_the_euclidean_distance(usps, ties, errors):
 
 
 def test_usps_with_the_tangent_distance(usps):
-    found = contest_of(usps)
+    found = scored(usps)
     euclidean, tangent = map(len, found.at(1).wrong)
     assert (len(found.actual), euclidean) == (2007, 113)
     assert tangent / 2007 <= 0.03
@@ -84,48 +94,48 @@ def test_drawn_digits_are_read_by_the_bundled_digits(digits):
 
 
 @pytest.mark.parametrize("weights", Weighting.all())
-def test_the_contest_and_each_reading_follow_the_rules(few, weights):
+def test_the_scores_and_each_classified_image_follow_the_rules(few, weights):
     study = replace(few, k=4, model=Params(Manhattan(), weights=weights))
-    found, parts = contest_of(study), split_rows(DataSplit.of(study))
+    found, parts = scored(study), split_rows(DataSplit.of(study))
     assert found.ks.tolist() == list(range(1, len(parts.training) + 1))
-    readings = [drain(read_row(found.rivals, 4, found.ref(image))) for image in range(len(parts.test))]
+    readings = [drain(classify_row(found.setup, 4, found.ref(image))) for image in range(len(parts.test))]
     for side, metric in enumerate(METRICS):
         model = Params(metric, weights=weights)
         expected = reference.predict(parts.training, parts.test.x, found.ks, model)
         assert found.errors[side] == pytest.approx((expected != parts.test.y[:, None]).mean(axis=0))
         assert found.at(4).wrong[side].tolist() == np.flatnonzero(expected[:, 3] != parts.test.y).tolist()
-        assert [reading.lineups[side].predicted for reading in readings] == expected[:, 3].tolist()
+        assert [reading.by_metric[side].predicted for reading in readings] == expected[:, 3].tolist()
         distance = reference.distances(parts.training.x, parts.training.categorical, parts.test.x[0], model)
-        lineup, nearest = readings[0].lineups[side], np.argsort(distance)[:16]
-        assert lineup.distance == pytest.approx(distance[nearest])
-        assert lineup.weight == pytest.approx(reference.weights(distance, 4, model)[nearest])
-        assert lineup.shades.reshape(16, 64) == pytest.approx(study.dataset.x[lineup.row_numbers - 1] / 16)
+        nearest, nearest = readings[0].by_metric[side], np.argsort(distance)[:16]
+        assert nearest.distance == pytest.approx(distance[nearest])
+        assert nearest.weight == pytest.approx(reference.weights(distance, 4, model)[nearest])
+        assert nearest.shades.reshape(16, 64) == pytest.approx(study.dataset.x[nearest.row_numbers - 1] / 16)
 
 
 def test_a_training_row_is_not_its_own_neighbour(few):
     number = int(split_rows(DataSplit.of(few)).training_rows[0]) + 1
-    reading = drain(read_row(Rivals.of(few), 3, RowRef(number)))
+    reading = drain(classify_row(SharedSetup.of(few), 3, RowRef(number)))
     assert "left out" in reading.name
-    assert all(number not in lineup.row_numbers for lineup in reading.lineups)
+    assert all(number not in nearest.row_numbers for nearest in reading.by_metric)
 
 
 def test_k_reaches_n_and_no_further(digits):
     study = digits.with_setting("splitting.holdout", 0.95)
     training = split_rows(DataSplit.of(study)).training
-    everyone = contest_of(replace(study, k=len(training))).at(len(training))
+    everyone = scored(replace(study, k=len(training))).at(len(training))
     sizes = np.bincount(training.y)
     assert all((sizes[predicted] == sizes.max()).all() for predicted in everyone.predicted)
     with pytest.raises(InputError, match="there are only"):
-        contest_of(replace(study, k=len(training) + 1))
+        scored(replace(study, k=len(training) + 1))
 
 
 def test_too_many_test_images_are_sampled_and_keep_their_row_numbers(digits, monkeypatch):
     for name, value in (("LONGEST_FULL_SCORING", 0), ("SAMPLED_SCORING", 0), ("LEAST_SAMPLE", 100)):
         monkeypatch.setattr(validation_setup, name, value)
-    found = contest_of(digits)
+    found = scored(digits)
     assert 50 < len(found.actual) < 200 and f"{len(found.actual)} of 449" in found.sample_note
     assert np.array_equal(found.x, digits.dataset.x[found.row_numbers - 1])
-    assert contest_of(replace(digits, score_all=True)).sample_note == ""
+    assert scored(replace(digits, score_all=True)).sample_note == ""
 
 
 def test_each_obstacle_has_its_reason_and_its_fix(digits):
@@ -150,11 +160,11 @@ def test_cross_validation_under_the_tangent_distance_equals_a_loop(few, scheme):
     study = replace(few, model=Params(Tangent()), splitting=replace(few.splitting, scheme=scheme, draws=3))
     split, ks = DataSplit.of(study), (1, 4, 20)
     training, folds = split_rows(split).training, split.folds()
-    dealt = [np.arange(len(training))] if folds.of_row is None else folds.of_row
+    keys = [np.arange(len(training))] if folds.of_row is None else folds.of_row
     errors = [
         reference.predict(training.take(~inside), training.x[inside], ks, study.model)
         != training.y[inside, None]
-        for inside in (fold_of == fold for fold_of in dealt for fold in np.unique(fold_of[fold_of >= 0]))
+        for inside in (fold_of == fold for fold_of in keys for fold in np.unique(fold_of[fold_of >= 0]))
     ]
     expected = np.mean([each.mean(axis=0) for each in errors], axis=0)
     assert drain(error_curves(ValidationSetup.of(study), ks)).knn.cv.error == pytest.approx(expected)
@@ -186,7 +196,7 @@ def test_a_dot_a_dash_and_blank_images_still_give_ink(digits, stroke, blank):
 
 def test_the_lessons_claims():
     study, view_state = drain(open_lesson("digits"))
-    found, parts = contest_of(study), split_rows(DataSplit.of(study))
+    found, parts = scored(study), split_rows(DataSplit.of(study))
     assert (view_state.page, len(study.features)) == ("digits", 64)
     assert abs(len(parts.test) - len(parts.training)) <= 1
     euclidean, tangent = found.errors

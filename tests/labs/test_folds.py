@@ -7,13 +7,12 @@ from knnstudio.data.examples import load_example
 from knnstudio.data.generators import generate
 from knnstudio.engine.progress import drain
 from knnstudio.engine.validation.splits import Scheme, Splitting
-from knnstudio.labs.folds import DIAGRAM_SIDE
-from knnstudio.labs.settings import FoldsSettings, FoldsView
+from knnstudio.labs.folds import FoldsSettings, FoldsView
+from knnstudio.labs.folds.simulation import MOST_SHUFFLED_ROWS, requests
+from knnstudio.labs.folds.splits import DIAGRAM_SIDE
 from knnstudio.study.analyses.curves import error_curves
 from knnstudio.study.analyses.validation_setup import ValidationSetup
 from knnstudio.study.data_split import DataSplit, split_rows
-from knnstudio.study.lab_folds import MOST_SHUFFLED_ROWS
-from knnstudio.study.lab_requests import folds_requests
 from knnstudio.study.study import Study
 from tests.labs.common import recipe_of, results
 
@@ -27,12 +26,12 @@ def iris():
 
 
 def split_of(study, number):
-    return results(folds_requests(study.with_setting("labs.folds.split", number)))["split"]
+    return results(requests(study.with_setting("labs.folds.split", number)))["split"]
 
 
-def luck_of(study, shuffles=4):
+def shuffles_of(study, shuffles=4):
     settings = FoldsSettings(FoldsView.SHUFFLES, shuffles=shuffles)
-    return results(folds_requests(study.with_setting("labs.folds", settings)))["luck"]
+    return results(requests(study.with_setting("labs.folds", settings)))["shuffles"]
 
 
 @pytest.mark.parametrize(
@@ -62,26 +61,29 @@ def test_a_long_diagram_shows_the_page_with_the_split():
 
 def test_shuffles_keep_the_training_rows_and_leave_one_out_is_the_studys_own():
     study = iris().with_setting("splitting.scheme", Scheme.LEAVE_ONE_OUT)
-    luck, curves = luck_of(study), drain(error_curves(ValidationSetup.of(study), 100))
-    once = luck.under(study.splitting)
-    assert luck.rows == len(split_rows(DataSplit.of(study)).training) < 150
+    found, curves = shuffles_of(study), drain(error_curves(ValidationSetup.of(study), 100))
+    once = found.under(study.splitting)
+    assert found.rows == len(split_rows(DataSplit.of(study)).training) < 150
     np.testing.assert_allclose(once.curves, [curves.knn.cv.error])
-    assert once.chosen.tolist() == [curves.best_k] and not once.movement.any()
-    assert [len(each.curves) for each in luck.schemes] == [4, 4, 4, 1]
+    assert once.chosen.tolist() == [curves.best_k] and not once.sd.any()
+    assert [len(each.curves) for each in found.schemes] == [4, 4, 4, 1]
 
 
 def test_five_repeats_divide_the_variance_by_five():
     shuffles = 40
-    once, repeated, *_ = luck_of(generated("sine", 40, folds=4), shuffles).schemes
+    once, repeated, *_ = shuffles_of(generated("sine", 40, folds=4), shuffles).schemes
     # The log of a ratio of two variances has an error of 2 / √shuffles at any one k.
-    assert np.median(np.log(once.movement**2 / repeated.movement**2)) == pytest.approx(
+    assert np.median(np.log(once.sd**2 / repeated.sd**2)) == pytest.approx(
         np.log(5), abs=3 * 2 / shuffles**0.5
     )
 
 
 def test_few_rows_lose_only_the_schemes_that_need_more():
-    assert [each.name for each in luck_of(generated("sine", 5)).schemes] == ["Sub-sampling", "Leave one out"]
+    assert [each.name for each in shuffles_of(generated("sine", 5)).schemes] == [
+        "Sub-sampling",
+        "Leave one out",
+    ]
 
 
 def test_many_rows_are_sampled():
-    assert luck_of(generated("sine", 5000, folds=2, repeats=2, draws=2), 2).rows == MOST_SHUFFLED_ROWS
+    assert shuffles_of(generated("sine", 5000, folds=2, repeats=2, draws=2), 2).rows == MOST_SHUFFLED_ROWS

@@ -7,8 +7,8 @@ from knnstudio.engine.params import Params
 from knnstudio.engine.progress import drain
 from knnstudio.engine.sample import Sample
 from knnstudio.engine.weights import InverseDistance
-from knnstudio.labs import freedom
-from knnstudio.labs.freedom import degrees_of_freedom
+from knnstudio.labs.freedom import simulation as freedom
+from knnstudio.labs.freedom.simulation import degrees_of_freedom
 from tests.labs.common import ERRORS, recipe_of
 
 

@@ -3,8 +3,8 @@ import pytest
 
 from knnstudio.engine.params import Params
 from knnstudio.engine.progress import drain
-from knnstudio.labs.growth import GROWING, LEAST_SQUARES, ONE, fixed_k, yardsticks
-from knnstudio.labs.settings import GrowthSettings
+from knnstudio.labs.growth import GrowthSettings
+from knnstudio.labs.growth.simulation import GROWING, LEAST_SQUARES, ONE, fixed_k, reference_curves
 from tests.labs.common import ERRORS, mean_and_error, plain_test_errors, recipe_of
 
 LARGE = GrowthSettings(5000, 12)
@@ -17,7 +17,7 @@ def at_largest_n(curves, learner):
 @pytest.mark.parametrize("generator", ["mixture", "blobs", "checkerboard"])
 def test_1nn_ends_between_the_bayes_error_and_twice_it(generator):
     curves = drain(
-        yardsticks(
+        reference_curves(
             recipe_of(generator, noise=0.3 if generator == "checkerboard" else 1.0), Params(), LARGE, 0
         )
     )
@@ -29,7 +29,7 @@ def test_1nn_ends_between_the_bayes_error_and_twice_it(generator):
 def test_regression_tends_to_noise_times_one_plus_one_over_k():
     recipe = recipe_of("sine", noise=0.7)
     curves, fixed = (
-        drain(yardsticks(recipe, Params(), LARGE, 0)),
+        drain(reference_curves(recipe, Params(), LARGE, 0)),
         drain(fixed_k(recipe, Params(), LARGE, 0, 15)),
     )
     # The best line through 2 sin x leaves 2 − 12 / π² of its variance.
@@ -45,7 +45,7 @@ def test_regression_tends_to_noise_times_one_plus_one_over_k():
 
 
 @pytest.mark.parametrize("generator", ["moons", "step"])
-def test_marking_by_the_truth_agrees_with_fresh_targets(generator):
+def test_scoring_by_the_truth_agrees_with_fresh_targets(generator):
     recipe = recipe_of(generator, n=100)
     error, margin = at_largest_n(drain(fixed_k(recipe, Params(), GrowthSettings(100, 60), 0, 3)), 0)
     expected, its_error = mean_and_error(plain_test_errors(recipe, Params(), 3, 60))

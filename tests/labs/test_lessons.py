@@ -5,15 +5,16 @@ import pytest
 
 from knnstudio.engine.progress import drain
 from knnstudio.engine.weights import InverseDistance, Uniform
-from knnstudio.labs import cost
-from knnstudio.labs.curse import IRRELEVANT, MANIFOLD
-from knnstudio.labs.descent import RIDGES
-from knnstudio.labs.growth import GROWING, LEAST_SQUARES, ONE
-from knnstudio.labs.settings import BiasView, CurseView, FoldsView
-from knnstudio.labs.simulation import nearest
-from knnstudio.study import lab_requests
+from knnstudio.labs.bias import BiasView
+from knnstudio.labs.cost import simulation as cost
+from knnstudio.labs.curse import CurseView
+from knnstudio.labs.curse.simulation import IRRELEVANT, MANIFOLD
+from knnstudio.labs.descent.simulation import RIDGES
+from knnstudio.labs.folds import FoldsView
+from knnstudio.labs.growth.simulation import GROWING, LEAST_SQUARES, ONE
+from knnstudio.labs.monte_carlo import nearest
 from knnstudio.study.lessons import open_lesson
-from tests.labs.common import ERRORS, results
+from tests.labs.common import ERRORS, requests_of, results
 
 
 def shown(name, **changes):
@@ -21,7 +22,7 @@ def shown(name, **changes):
     study, view_state = drain(open_lesson(name))
     for path, value in changes.items():
         study = study.with_setting(path.replace("__", "."), value)
-    return results(getattr(lab_requests, f"{view_state.page}_requests")(study))
+    return results(requests_of(view_state.page, study))
 
 
 def test_variance_gives_way_to_bias():
@@ -60,19 +61,19 @@ def test_knn_is_as_stiff_as_a_line_at_100_and_free_under_inverse_distance():
 
 def test_only_a_growing_k_keeps_closing_in():
     found = shown("more-data")
-    curves, fixed = found["yardsticks"], found["fixed"]
+    curves, fixed = found["reference"], found["fixed"]
     from_1000 = np.column_stack([curves.test.error, fixed.test.error])[curves.x >= 1000] - curves.floor
     kept, last = from_1000[-1] / from_1000[0], from_1000[-1]
     assert fixed.k == 15 and last[GROWING] < last[3] < last[ONE] < min(curves.floor, last[LEAST_SQUARES])
     assert kept[GROWING] < 0.5 and kept[[ONE, LEAST_SQUARES, 3]].min() > 0.85
 
 
-def test_the_deal_decides_k_and_repeats_steady_the_curve():
+def test_the_shuffle_decides_k_and_repeats_steady_the_curve():
     held = shown("folds")["split"].diagram.held
     assert held.shape == (10, 200) and (held.sum(axis=0) == 1).all() and (held.sum(axis=1) == 20).all()
-    once, repeated, _, left_out = shown("folds", labs__folds__view=FoldsView.SHUFFLES)["luck"].schemes
+    once, repeated, _, left_out = shown("folds", labs__folds__view=FoldsView.SHUFFLES)["shuffles"].schemes
     assert len(set(once.chosen)) > 5 and len(left_out.curves) == 1
-    assert repeated.movement.mean() < 0.6 * once.movement.mean()
+    assert repeated.sd.mean() < 0.6 * once.sd.mean()
 
 
 def test_neighbourhoods_stop_being_local():
@@ -101,7 +102,7 @@ def test_the_tree_rules_out_less_and_less(monkeypatch):
 def test_the_error_descends_twice():
     found = shown("double-descent")
     features, knn = found["features"], found["knn"]
-    test, n = features.test[:, 0], features.task.n
+    test, n = features.test[:, 0], features.data.n
     peak = test.argmax()
     assert features.x[peak] == n and features.train[peak, 0] < 1e-9 < features.train[peak - 1, 0]
     assert test[:peak].min() < 0.6 * test[0] and test[-1] < test[peak] / 50

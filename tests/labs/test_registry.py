@@ -2,10 +2,9 @@ import pytest
 
 from knnstudio.data.generators import generate
 from knnstudio.engine.errors import InputError
-from knnstudio.study import lab_requests
 from knnstudio.study.settings import settings_of, with_settings
 from knnstudio.study.study import Study
-from tests.labs.common import recipe_of
+from tests.labs.common import recipe_of, requests_of
 
 STUDY = Study.of(generate(recipe_of("sine")))
 
@@ -53,6 +52,5 @@ def test_settings_out_of_range_are_refused(labs):
 )
 def test_a_change_reruns_only_what_depends_on_it(lab, view, path, value, rerun):
     study = with_settings(STUDY, {"labs": {lab: {"view": view} if view else {}}})
-    requests = getattr(lab_requests, f"{lab}_requests")
-    before, after = requests(study), requests(study.with_setting(path, value))
+    before, after = requests_of(lab, study), requests_of(lab, study.with_setting(path, value))
     assert {name for name in before if before[name] != after[name]} == rerun

@@ -1,7 +1,8 @@
 """Where the data comes from: a generator, a drawing, an example or a file."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
@@ -15,7 +16,7 @@ from knnstudio.gui.context import AppContext
 from knnstudio.gui.panels.features import FeatureList
 from knnstudio.gui.shell.table_files import TableFiles
 from knnstudio.gui.widgets.basic import Option, Picker, boxed, button, label, row, tip
-from knnstudio.gui.widgets.forms import Form, NumberBox
+from knnstudio.gui.widgets.forms import Form, NumberBox, When
 from knnstudio.study.study import Study
 
 SOURCES: list[Option] = [
@@ -31,34 +32,30 @@ SOURCES: list[Option] = [
 
 
 class DataPanel(Form):
+    """The side panel's controls for the data's source, a generator's recipe and a table's features."""
+
     def __init__(self, context: AppContext, tables: TableFiles) -> None:
         super().__init__(context)
         self._tables = tables
 
         self.source = Picker(self._choose)
         self.source.setAccessibleName("Source")
-        self.add(
-            "",
-            self.source,
-            "Generated data, a blank canvas, an example or your own table.",
-            show=self._show_source,
-            name="Source",
-        )
+        hint = "Generated data, a blank canvas, an example or your own table."
+        self.add("data.source", "", self.source, hint, show=self._show_source)
         self._add_generator_controls()
         self._add_table_controls()
 
     def _add_generator_controls(self) -> None:
-        def number(text: str, field: str, hint: str, when: Callable[[Study], Any], *shape: Any) -> NumberBox:
+        def number(text: str, field: str, hint: str, when: When, *shape: Any) -> None:
             box = NumberBox(
                 lambda value: self._vary(f"Change {text.lower()}", field, **{field: value}), *shape
             )
-            self.add(text, box, hint, when, lambda study: self._show_recipe(study, field, box))
-            return box
+            self.add(f"data.{field}", text, box, hint, when, partial(self._show_recipe, field, box))
 
         def generated(study: Study) -> bool:
             return study.dataset.recipe is not None
 
-        def has(feature: str) -> Callable[[Study], Any]:
+        def has(feature: str) -> When:
             return lambda study: (
                 (recipe := study.dataset.recipe) and getattr(GENERATORS[recipe.generator], feature)
             )
@@ -71,32 +68,27 @@ class DataPanel(Form):
             "New population", "Draw a new truth, and points from it (Shift+N).", self.new_population
         )
         self.add(
+            "data.sample",
             "",
             boxed(row(sample, population)),
             when=generated,
             show=lambda study: population.setVisible(bool(has("random_truth")(study))),
-            name="New sample",
         )
 
     def _add_table_controls(self) -> None:
-        def table(study: Study) -> bool:
-            return study.dataset.is_table
+        summary, features = label("", "muted", wrap=True), FeatureList(self._context)
+        hint = "Read the table again with other choices."
+        change = button("Target and columns…", hint, self._tables.reimport)
 
-        summary = label("", "muted", wrap=True)
-        self.add(
-            "",
-            summary,
-            when=lambda s: not s.dataset.recipe,
-            show=lambda s: summary.setText(_summary(s.dataset)),
-        )
-        change = button(
-            "Target and columns…", "Read the table again with other choices.", self._tables.reimport
-        )
-        self.add("", change, when=lambda study: self._tables.can_reimport(study.dataset))
-        features = FeatureList(self._context)
-        self.add(
-            "", features, when=lambda s: table(s) and len(s.dataset.features) > 1, show=features.show_study
-        )
+        def summarise(study: Study) -> None:
+            summary.setText(_summary(study.dataset))
+
+        def has_choice(study: Study) -> bool:
+            return study.dataset.is_table and len(study.dataset.features) > 1
+
+        self.add("data.summary", "", summary, when=lambda study: not study.dataset.recipe, show=summarise)
+        self.add("data.columns", "", change, when=lambda study: self._tables.can_reimport(study.dataset))
+        self.add("features", "", features, when=has_choice, show=features.show_study)
 
     def new_sample(self) -> None:
         if recipe := self._recipe():
@@ -123,8 +115,7 @@ class DataPanel(Form):
         kind, key = source
         if kind == "generator":
             self._generate(default_recipe(key), f"Generate {GENERATORS[key].label}")
-            return
-        if kind == "blank":
+        elif kind == "blank":
             self._context.document.edit(
                 "Clear the canvas", lambda s: s.with_generated(blank(classification=key))
             )
@@ -146,7 +137,7 @@ class DataPanel(Form):
         else:
             self.source.offer([*SOURCES[:-1], (dataset.name, ("open", None)), SOURCES[-1]], ("open", None))
 
-    def _show_recipe(self, study: Study, field: str, box: NumberBox) -> None:
+    def _show_recipe(self, field: str, box: NumberBox, study: Study) -> None:
         recipe = self._recipe() or study.dataset.recipe
         assert recipe
         if field == "noise":

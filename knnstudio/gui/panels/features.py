@@ -13,6 +13,8 @@ VISIBLE_ROWS = 7
 
 
 class FeatureList(QListWidget):
+    """A table's features, each with a check box."""
+
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context

@@ -9,10 +9,10 @@ from knnstudio.gui.widgets.basic import Option
 from knnstudio.gui.widgets.forms import Form, options_of
 from knnstudio.study.study import Study, image_side
 
-# The controls' labels, for the pages that ignore some.
-DISTANCE = ("Distance", "Power p")
-FEATURES = ("Scaling", "Features are pixels")
-VOTES = ("Weights", "Vote ties")
+# The controls' ids, for the pages that ignore some.
+DISTANCE = ("model.metric", "model.p")
+FEATURES = ("model.scaling", "images")
+VOTES = ("model.weights", "model.vote_ties")
 
 
 def _metrics(study: Study) -> list[Option]:
@@ -22,6 +22,8 @@ def _metrics(study: Study) -> list[Option]:
 
 
 class ModelPanel(Form):
+    """The side panel's controls for the model's parameters."""
+
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
         self.choice("Distance", "model.metric", _metrics, "How far apart two points are.")

@@ -19,6 +19,8 @@ MARGINS = (10, 4, 8, 8)
 
 
 class Sidebar(QScrollArea):
+    """The side panel: the Data, Model and Validation sections, and the notes on the data."""
+
     def __init__(self, context: AppContext, tables: TableFiles) -> None:
         super().__init__()
         self._context = context
@@ -45,7 +47,7 @@ class Sidebar(QScrollArea):
         self._refresh()
 
     def keep_only(self, controls: Collection[str] | None, strip: QBoxLayout) -> None:
-        """Show just the controls with these labels, side by side in `strip`. None brings all back here."""
+        """Show just the controls with these ids, side by side in `strip`. None brings all back here."""
         if controls == self._only:
             return
         if self._only is None:
@@ -72,7 +74,7 @@ class Sidebar(QScrollArea):
         self._refresh()
 
     def leave_out(self, unused: Collection[str]) -> None:
-        """Hide the model's controls that have these labels."""
+        """Hide the model's controls that have these ids."""
         if unused != self.model.unused:
             self.model.unused = unused
             self._hide_empty(self._sections)
@@ -84,9 +86,11 @@ class Sidebar(QScrollArea):
 
     def _build_notes(self) -> QWidget:
         form, notes = Form(self._context), label("", "muted", wrap=True)
-        form.add(
-            "", notes, show=lambda study: notes.setText(with_short_words("\n\n".join(study.dataset.notes)))
-        )
+
+        def show(study: Study) -> None:
+            notes.setText(with_short_words("\n\n".join(study.dataset.notes)))
+
+        form.add("data.notes", "", notes, show=show)
         return form
 
     def _refresh(self) -> None:

@@ -14,13 +14,16 @@ MOST_GROUP_COLUMNS = 200
 SHUFFLED, IN_ORDER = (None, False), (None, True)
 
 
+def in_folds(study: Study) -> bool:
+    return study.splitting.scheme is Scheme.FOLDS
+
+
 class ValidationPanel(Form):
+    """The side panel's controls for cross-validation and the test rows."""
+
     def __init__(self, context: AppContext, tables: TableFiles) -> None:
         super().__init__(context)
         document = context.document
-
-        def in_folds(study: Study) -> bool:
-            return study.splitting.scheme is Scheme.FOLDS
 
         def holds_out(study: Study) -> bool:
             return study.dataset.is_table and study.dataset.test is None
@@ -28,13 +31,7 @@ class ValidationPanel(Form):
         self.choice(
             "Scheme", "splitting.scheme", options_of(Scheme), "How the training rows are cross-validated."
         )
-        self.number(
-            "Folds",
-            "splitting.folds",
-            (2, 1000),
-            "The number of parts that the rows are dealt into.",
-            in_folds,
-        )
+        self.number("Folds", "splitting.folds", (2, 1000), "How many parts the rows form.", in_folds)
         self.number(
             "Repeats",
             "splitting.repeats",
@@ -55,6 +52,7 @@ class ValidationPanel(Form):
 
         split = Picker(self._split_by)
         self.add(
+            "splitting.group",
             "Split",
             split,
             "Shuffle rows, cut the file into blocks, or keep related rows on one side of every split.",
@@ -65,20 +63,25 @@ class ValidationPanel(Form):
             lambda v: document.set("splitting.holdout", v / 100, "Change hold-out", "holdout"), 0, 90, 5
         )
         held.setSuffix(" %")
-        hint = "The share of rows kept back as a test set."
         self.add(
-            "Hold out", held, hint, holds_out, lambda study: held.show_value(100 * study.splitting.holdout)
+            "splitting.holdout",
+            "Hold out",
+            held,
+            "The share of rows kept back as a test set.",
+            holds_out,
+            lambda study: held.show_value(100 * study.splitting.holdout),
         )
         test_file = button("Use a test file…", "Test on a second table instead.", tables.choose_test_file)
-        self.add("", test_file, when=holds_out)
+        self.add("data.test_file", "", test_file, when=holds_out)
         drop = button("", "Go back to a hold-out.", tables.drop_test_file)
         self.add(
+            "data.remove_test_file",
             "",
             drop,
             when=lambda study: study.dataset.is_table and study.dataset.test,
             show=lambda study: drop.setText(self._removal(study)),
         )
-        self.number("Seed", "splitting.seed", (0, 2**31 - 1), "Another seed deals other splits.")
+        self.number("Seed", "splitting.seed", (0, 2**31 - 1), "Another seed gives other splits.")
         limit = self.number("Largest k", "k_limit", (0, 1_000_000), "Where the curves end.", step=50)
         limit.setSpecialValueText("Automatic")
 
@@ -99,7 +102,7 @@ def _splits(study: Study) -> list[Option]:
     dataset = study.dataset
     columns = [*dataset.extras, *sorted(dataset.features, key=lambda column: not column.categorical)]
     return [
-        ("Shuffled", SHUFFLED, "Rows are dealt at random, evenly by class."),
+        ("Shuffled", SHUFFLED, "Rows are split at random, evenly by class."),
         (
             "Blocks, in order",
             IN_ORDER,

@@ -15,6 +15,8 @@ FRAME_MILLISECONDS = 14
 
 
 class Page(QWidget):
+    """A view of the study, which asks for analyses while it is shown and draws their results."""
+
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self.context = context
@@ -25,7 +27,7 @@ class Page(QWidget):
         context.appearance.changed.connect(self._retheme)
 
     def refresh(self) -> None:
-        """Ask for whatever the study and the outlook now call for."""
+        """Ask for whatever the study and the view state now call for."""
         raise NotImplementedError
 
     def tables(self) -> dict[str, Callable[[], Numbers]]:
@@ -44,7 +46,7 @@ class Page(QWidget):
 
     @property
     def unused_controls(self) -> tuple[str, ...]:
-        """The labels of the model's controls that change nothing here."""
+        """The ids of the model's controls that change nothing here."""
         return ()
 
     @property

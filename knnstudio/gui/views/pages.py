@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from importlib import import_module
 
 from knnstudio.gui.views.page import Page
+from knnstudio.labs.registry import LABS
 
 
 @dataclass(frozen=True)
 class PageInfo:
-    """`path` is "module:class" within `knnstudio.gui.views`. Pages with one `tab` share it."""
+    """A page's tab, title and place. `path` is "module:class" within `knnstudio.gui.views`."""
 
     tab: str
     title: str
@@ -27,16 +28,7 @@ PAGES = {
         "Compare", "Compare", "Rank distances, scalings and weights by CV.", "compare:ComparePage"
     ),
     "rows": PageInfo("Data", "Data", "Every row, with its fold and predictions.", "rows:RowsPage"),
-    "bias": PageInfo("Labs", "Bias and variance", "Fits to many training sets.", "labs.bias:BiasPage"),
-    "freedom": PageInfo("Labs", "Degrees of freedom", "How flexible the fit is.", "labs.freedom:FreedomPage"),
-    "growth": PageInfo("Labs", "More data", "Test error as n grows.", "labs.growth:GrowthPage"),
-    "folds": PageInfo("Labs", "Cross-validation", "The folds, and their luck.", "labs.folds:FoldsPage"),
-    "curse": PageInfo("Labs", "Dimensions", "The curse of dimensionality.", "labs.curse:CursePage"),
-    "cost": PageInfo("Labs", "Search cost", "The kd-tree against brute force.", "labs.cost:CostPage"),
-    "descent": PageInfo(
-        "Labs", "Double descent", "Least squares past n features.", "labs.descent:DescentPage"
-    ),
-    "digits": PageInfo("Labs", "Digits", "Images, and the tangent distance.", "labs.digits:DigitsPage"),
+    **{key: PageInfo("Labs", *texts, f"labs.{key}:{key.capitalize()}Page") for key, texts in LABS.items()},
     "pins": PageInfo("Side by side", "Side by side", "Pinned fits on the same data.", "pins:PinsPage"),
 }
 

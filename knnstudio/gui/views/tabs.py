@@ -13,6 +13,8 @@ from knnstudio.gui.widgets.basic import action, column, tab_after, tip
 
 
 class Tabs(QTabWidget):
+    """The window's tabs. A page is built when it is first shown."""
+
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context

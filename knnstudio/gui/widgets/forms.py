@@ -35,7 +35,7 @@ def options_of(choices: Iterable[Choice | NamedOption]) -> list[Option]:
 
 
 class NumberBox(QDoubleSpinBox):
-    """Whole numbers unless it has `decimals`. It reports a typed number once the typing is done."""
+    """A spin box, for whole numbers unless it has `decimals`. It reports a typed number once it is done."""
 
     def __init__(
         self, entered: Callable[[Any], Any], low: float, high: float, step: float = 1, decimals: int = 0
@@ -84,14 +84,18 @@ class NumberBox(QDoubleSpinBox):
 
 
 class Form(QWidget):
-    """Labelled rows that follow the study. A row is hidden unless its `when` holds."""
+    """Labelled controls that follow the study. A control is hidden unless its `when` holds.
+
+    Lessons and pages name a control by its id, which is also its Qt object name: the dotted path of its
+    setting, like "model.metric", or a name of that style, like "data.noise".
+    """
 
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
-        self._rows: list[tuple[str, QWidget, When, Callable[[Study], Any]]] = []
-        self.only: Collection[str] | None = None  # the rows that presentation mode keeps
-        self.unused: Collection[str] = ()  # the rows that the page in view ignores
+        self._rows: list[tuple[QWidget, When, Callable[[Study], Any]]] = []
+        self.only: Collection[str] | None = None  # the ids that presentation mode keeps
+        self.unused: Collection[str] = ()  # the ids that the page in view ignores
         self._layout = QFormLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
         self._layout.setSpacing(5)
@@ -101,14 +105,15 @@ class Form(QWidget):
 
     def add(
         self,
+        control_id: str,
         text: str,
         control: QWidget,
         hint: str = "",
         when: When = always,
         show: Callable[[Study], Any] = always,
-        name: str = "",
     ) -> None:
-        """Without `text`, the control takes the whole row, and may have a `name` for `only` to list."""
+        """Without `text`, the control takes the whole row. `show` gives it the study's value."""
+        control.setObjectName(control_id)
         if hint:
             control.setToolTip(tip(hint))
         if text:
@@ -119,7 +124,7 @@ class Form(QWidget):
             self._layout.addRow(caption, control)
         else:
             self._layout.addRow(control)
-        self._rows.append((name or text, control, when, show))
+        self._rows.append((control, when, show))
 
     def choice(
         self,
@@ -134,7 +139,7 @@ class Form(QWidget):
         def show(study: Study) -> None:
             picker.offer(options(study) if callable(options) else options, study.setting(path))
 
-        self.add(text, picker, hint, when, show)
+        self.add(path, text, picker, hint, when, show)
 
     def number(
         self, text: str, path: str, limits: tuple[float, float], hint: str, when: When = always, **shape: Any
@@ -142,26 +147,27 @@ class Form(QWidget):
         box = NumberBox(
             lambda value: self._context.document.set(path, value, f"Change {text}", path), *limits, **shape
         )
-        self.add(text, box, hint, when, lambda study: box.show_value(study.setting(path) or 0))
+        self.add(path, text, box, hint, when, lambda study: box.show_value(study.setting(path) or 0))
         return box
 
     def check(self, text: str, path: str, hint: str, when: When = always) -> None:
         box = QCheckBox(text)
         box.clicked.connect(lambda checked: self._context.document.set(path, checked, text))
-        self.add("", box, hint, when, lambda study: box.setChecked(study.setting(path)), text)
+        self.add(path, "", box, hint, when, lambda study: box.setChecked(study.setting(path)))
 
     def keeps_any(self) -> bool:
-        return any(self._keeps(name) for name, *_ in self._rows)
+        return any(self._keeps(control) for control, *_ in self._rows)
 
-    def _keeps(self, name: str) -> bool:
-        return name not in self.unused and (self.only is None or name in self.only)
+    def _keeps(self, control: QWidget) -> bool:
+        control_id = control.objectName()
+        return control_id not in self.unused and (self.only is None or control_id in self.only)
 
     def refresh(self) -> None:
         if not self.isVisible():
             return
         study = self._context.study
-        for name, control, when, show in self._rows:
-            wanted = bool(when(study)) and self._keeps(name)
+        for control, when, show in self._rows:
+            wanted = bool(when(study)) and self._keeps(control)
             if wanted:
                 show(study)
             if wanted != self._layout.isRowVisible(control):

@@ -22,8 +22,12 @@ from knnstudio.engine.maps.quadtree import prediction_map
 from knnstudio.engine.params import Params
 from knnstudio.engine.progress import Progress, Steps, portion
 from knnstudio.engine.sample import Sample
-from knnstudio.labs.simulation import ks_up_to, paced, sample_of
+from knnstudio.labs.bias import BiasView
+from knnstudio.labs.monte_carlo import Requests, ks_up_to, largest_k, paced, sample_of
+from knnstudio.labs.obstacles import beyond_simulation, known_recipe, without_truth
 from knnstudio.labs.smoother import Smoother
+from knnstudio.study.analyses.advice import Advice
+from knnstudio.study.study import Study
 
 MOST_ROWS = 10_000
 LINE_POINTS, PLANE_POINTS = 200, 400
@@ -33,9 +37,23 @@ SHOWN_POINTS = 300
 BINS = 30
 
 
+def obstacle(study: Study) -> Advice | None:
+    need = "Bias is the gap to the truth, and variance shows only across many training sets."
+    return without_truth(study, need) or beyond_simulation(study, MOST_ROWS)
+
+
+def requests(study: Study) -> Requests:
+    recipe, own = known_recipe(study), study.labs.bias
+    experiment = Experiment(recipe, study.model, own.sets, own.fixed_x, study.labs.seed)
+    requests: Requests = {"spread": (spread, experiment, study.k)}
+    if own.view is BiasView.TRADEOFF:
+        requests["tradeoff"] = tradeoff, experiment, largest_k(recipe.n, study.k)
+    return requests
+
+
 @dataclass(frozen=True)
 class Experiment:
-    """With `fixed_x`, every training set has the x of the recipe's own sample, and new targets."""
+    """A series of training sets, and their model. With `fixed_x`, all have the x of the recipe's sample."""
 
     recipe: Recipe
     model: Params
@@ -47,15 +65,11 @@ class Experiment:
         return np.random.default_rng([self.seed, self.recipe.population, self.recipe.sample, 7, purpose])
 
     def training_sets(self) -> Iterator[tuple[Sample, Smoother]]:
-        truth, random = truth_of(self.recipe), self.random(0)
+        truth, n, random = truth_of(self.recipe), self.recipe.n, self.random(0)
         fixed = generate(self.recipe).x if self.fixed_x else None
         smoother = None
         for _ in range(self.sets):
-            rows = (
-                truth.draw(self.recipe.n, random)
-                if fixed is None
-                else (fixed, truth.targets_at(fixed, random))
-            )
+            rows = truth.draw(n, random) if fixed is None else (fixed, truth.targets_at(fixed, random))
             sample = sample_of(truth, *rows)
             if fixed is None or smoother is None:
                 smoother = Smoother(sample, self.model)
@@ -64,7 +78,10 @@ class Experiment:
 
 @dataclass(frozen=True, eq=False)
 class Tradeoff:
-    """The error's parts at each k, averaged over x. `measured` is the error on fresh targets."""
+    """The error's parts at each k, averaged over x. `measured` is the error on fresh targets.
+
+    often_tied: the nearest neighbour is tied at many x, so that more than k points are averaged.
+    """
 
     experiment: Experiment
     sets: int
@@ -73,6 +90,7 @@ class Tradeoff:
     bias_squared: Array
     variance: Array
     measured: Array
+    often_tied: bool
 
     @property
     def total(self) -> Array:
@@ -84,7 +102,7 @@ class Tradeoff:
 
 
 @dataclass(frozen=True, eq=False)
-class Point:
+class PointPredictions:
     """The predictions at one place, as a histogram. `label` is the class whose probability they are."""
 
     place: Array
@@ -103,7 +121,7 @@ class Point:
 
 
 @dataclass(frozen=True, eq=False)
-class Spread:
+class GridFits:
     """The fits at one k, on the m cells of a grid that has a single row for one feature.
 
     fits: (sets, m, responses). truth, mean: (m, responses). bias_squared, variance: (m,).
@@ -132,7 +150,7 @@ class Spread:
         rows, columns = self.grid.rows, self.grid.columns
         return min(int(up * rows), rows - 1), min(int(across * columns), columns - 1)
 
-    def point(self, across: float, up: float) -> Point:
+    def point(self, across: float, up: float) -> PointPredictions:
         row, column = self.cell(across, up)
         cell = row * self.grid.columns + column
         response = int(self.truth[cell].argmax())
@@ -147,7 +165,9 @@ class Spread:
             edges = truth + np.linspace(-reach, reach, 2 * BINS)
         label = {0: None, 2: 1}.get(len(self.first.classes), response)
         place, counts = self.grid.places(np.array(column), np.array(row)), np.histogram(fits, edges)[0]
-        return Point(place, label, truth, float(fits.mean()), float(fits.var(ddof=1)), edges, counts)
+        return PointPredictions(
+            place, label, truth, float(fits.mean()), float(fits.var(ddof=1)), edges, counts
+        )
 
 
 class _Moments:
@@ -171,18 +191,20 @@ class _Moments:
         return (self.bias**2).sum(axis=0) - variance / self.count, variance
 
 
-def tradeoff(experiment: Experiment, largest_k: int) -> Steps[Tradeoff]:
-    truth, ks, random = truth_of(experiment.recipe), ks_up_to(largest_k), experiment.random(1)
+def tradeoff(experiment: Experiment, most_k: int) -> Steps[Tradeoff]:
+    truth, ks, random = truth_of(experiment.recipe), ks_up_to(most_k), experiment.random(1)
     x = typical_points(truth, random)
     best = _expected(truth, x)
     noise = truth.noise**2 if isinstance(truth, Surface) else float((best * (1 - best)).sum(axis=0).mean())
     moments, measured = _Moments(*best.shape, len(ks)), np.zeros(len(ks))
+    tied = np.zeros(len(x), bool)
 
     def work() -> Steps[None]:
         errors = np.empty((*best.shape, len(ks)))
         for sample, smoother in experiment.training_sets():
             responses = _responses(sample)
-            for rows, found in smoother.neighbours(x, largest_k):
+            for rows, found in smoother.neighbours(x, most_k):
+                tied[rows] = found.has_ties(1)
                 for index, response in enumerate(responses):
                     errors[index, rows] = smoother.means(found, response, ks) - best[index, rows, None]
                 yield Progress(moments.count / experiment.sets)
@@ -194,14 +216,13 @@ def tradeoff(experiment: Experiment, largest_k: int) -> Steps[Tradeoff]:
         if moments.count < 2:
             return None
         bias_squared, variance = (np.maximum(part.mean(axis=0), 0) for part in moments.parts())
-        return Tradeoff(
-            experiment, moments.count, ks, noise, bias_squared, variance, measured / moments.count
-        )
+        parts = noise, bias_squared, variance, measured / moments.count
+        return Tradeoff(experiment, moments.count, ks, *parts, often_tied=bool(tied.mean() > 0.1))
 
     return (yield from paced(work(), summary))
 
 
-def spread(experiment: Experiment, k: int) -> Steps[Spread]:
+def spread(experiment: Experiment, k: int) -> Steps[GridFits]:
     truth = truth_of(experiment.recipe)
     grid = _frame(truth)
     x = grid.centres()[:, : 1 if grid.rows == 1 else 2]
@@ -228,7 +249,7 @@ def spread(experiment: Experiment, k: int) -> Steps[Spread]:
                 if len(fan) < FAN_BOUNDARIES:
                     fan.append((yield from portion(_boundary(sample, experiment.model, k, grid), done, done)))
 
-    def summary() -> Spread | None:
+    def summary() -> GridFits | None:
         if moments.count < 2:
             return None
         mean, (bias_squared, variance) = (best + moments.bias).T, moments.parts()
@@ -238,7 +259,7 @@ def spread(experiment: Experiment, k: int) -> Steps[Spread]:
             scores = mean if truth.class_count > 2 else np.hstack([1 - mean, mean])
             boundaries = np.concatenate(fan), contours.decision_boundary(scores, grid), _bayes_boundary(truth)
         parts = np.maximum(bias_squared, 0), variance, instability, boundaries
-        return Spread(experiment, k, grid, firsts[0], fits[: moments.count], best.T, mean, *parts)
+        return GridFits(experiment, k, grid, firsts[0], fits[: moments.count], best.T, mean, *parts)
 
     return (yield from paced(work(), summary))
 
@@ -246,10 +267,8 @@ def spread(experiment: Experiment, k: int) -> Steps[Spread]:
 def typical_points(truth: Truth, random: Random) -> Array:
     """Points to average over: evenly spaced on a line, or else a draw that is stratified by the truth."""
     if isinstance(truth, Surface) and len(truth.low) == 1:
-        return (
-            truth.low
-            + np.subtract(truth.high, truth.low) * (np.arange(LINE_POINTS)[:, None] + 0.5) / LINE_POINTS
-        )
+        steps = np.arange(LINE_POINTS)[:, None] + 0.5
+        return truth.low + np.subtract(truth.high, truth.low) * steps / LINE_POINTS
     x = truth.draw(9 * PLANE_POINTS, random)[0]
     return x[np.argsort(_expected(truth, x).max(axis=0))[4::9]]
 
@@ -269,9 +288,8 @@ def _responses(sample: Sample) -> Array:
 
 def _frame(truth: Truth, side: int = MAP_SIDE) -> Grid:
     if not isinstance(truth, Surface):
-        low, high = np.quantile(
-            truth.draw(4000, np.random.default_rng(0))[0], [0.001, 0.999], axis=0
-        ).tolist()
+        x = truth.draw(4000, np.random.default_rng(0))[0]
+        low, high = np.quantile(x, [0.001, 0.999], axis=0).tolist()
     elif len(truth.low) == 1:
         return Grid(truth.low[0], truth.high[0], 0, 1, LINE_CELLS, 1)
     else:

@@ -14,7 +14,10 @@ from knnstudio.engine.progress import Progress, Steps
 from knnstudio.engine.sample import Sample
 from knnstudio.engine.search.indexed import IndexedSearch, Method
 from knnstudio.engine.search.kdtree import THREADED_CELLS
-from knnstudio.labs.simulation import paced
+from knnstudio.labs.monte_carlo import Requests, paced, plain_norm
+from knnstudio.labs.obstacles import k_above
+from knnstudio.study.analyses.advice import Advice
+from knnstudio.study.study import Study
 
 NS = (100, 300, 1000, 3000, 10_000, 30_000, 100_000)
 PS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32)
@@ -27,10 +30,20 @@ BATCH_SECONDS = 0.003
 Clock = Callable[[], float]
 
 
+def obstacle(study: Study) -> Advice | None:
+    return k_above(study, LARGEST_K, f"this lab times searches for up to {LARGEST_K} neighbours")
+
+
+def requests(study: Study) -> Requests:
+    own, shared = study.labs.cost, (plain_norm(study.model), study.k, study.labs.seed)
+    return {"by_n": (against_n, own.p, *shared), "by_p": (against_p, own.n, *shared)}
+
+
 @dataclass(frozen=True, eq=False)
 class Timings:
-    """seconds: (sizes, METHODS) for one query, the best so far. NaN is not measured, or has n below k.
+    """The cost of a query at each size of data.
 
+    seconds: (sizes, METHODS), the best so far. NaN is not measured, or has n below k.
     visited: the share of the points that lie in the tree's cells within reach of a query.
     """
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,7 +15,19 @@ from knnstudio.engine.metrics.fitted import norm
 from knnstudio.engine.params import Params
 from knnstudio.engine.progress import Progress, Steps, portion
 from knnstudio.engine.validation.predictors import LINEAR, Predictor, knn_predictor
-from knnstudio.labs.simulation import ErrorCurves, Exam, ladder, paced, sample_of
+from knnstudio.labs.curse import CurseView
+from knnstudio.labs.monte_carlo import (
+    ErrorCurves,
+    Requests,
+    TruthScorer,
+    paced,
+    plain_norm,
+    round_numbers,
+    sample_of,
+)
+from knnstudio.labs.obstacles import beyond_simulation, known_recipe, without_truth
+from knnstudio.study.analyses.advice import Advice
+from knnstudio.study.study import Study
 
 CUBE_POINTS = 5000
 QUERIES_PER_REPEAT, POINTS_PER_QUERY = 5, 400
@@ -32,8 +44,31 @@ IRRELEVANT, MANIFOLD = range(2)
 Padding = Callable[[Array, int, Random], Array]
 
 
+def obstacle(study: Study) -> Advice | None:
+    if study.labs.curse.view is not CurseView.ERRORS:
+        return None
+    need = "This view adds features to many new training sets."
+    return without_truth(study, need) or beyond_simulation(study, MOST_ROWS)
+
+
+def requests(study: Study) -> Requests:
+    own = study.labs.curse
+    sweep = Sweep(own.largest_p, own.repeats, study.labs.seed)
+    if own.view is CurseView.EDGES:
+        return {"edges": (cube_edges, sweep)}
+    if own.view is CurseView.DISTANCES:
+        return {"distances": (concentration, sweep, plain_norm(study.model))}
+    recipe = replace(known_recipe(study), sample=0)
+    return {
+        "knn": (knn_errors, recipe, sweep, study.model, study.k),
+        "linear": (linear_errors, recipe, sweep),
+    }
+
+
 @dataclass(frozen=True)
 class Sweep:
+    """A simulation over the dimensions up to `largest_p`: its size and seed."""
+
     largest_p: int
     repeats: int
     seed: int
@@ -47,8 +82,8 @@ def edge_formula(share: Array | float, p: Array | float) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Edges:
-    """edges[i, j]: the mean edge of the central cube that holds j + 1 points in ps[i] dimensions."""
+class CubeEdges:
+    """Simulated cubes. edges[i, j] is the mean edge of the central one with j + 1 points, at ps[i]."""
 
     ps: Array
     edges: Array
@@ -58,8 +93,8 @@ class Edges:
         return self.edges[:, np.maximum(np.round(np.multiply(share, CUBE_POINTS)).astype(int), 1) - 1]
 
 
-def cube_edges(sweep: Sweep) -> Steps[Edges]:
-    ps = ladder(1, sweep.largest_p)
+def cube_edges(sweep: Sweep) -> Steps[CubeEdges]:
+    ps = round_numbers(1, sweep.largest_p)
     sums, done = np.zeros((len(ps), CUBE_POINTS)), 0
 
     def work() -> Steps[None]:
@@ -75,7 +110,7 @@ def cube_edges(sweep: Sweep) -> Steps[Edges]:
             sums[:] += edges
             done += 1
 
-    return (yield from paced(work(), lambda: Edges(ps, sums / done, done) if done else None))
+    return (yield from paced(work(), lambda: CubeEdges(ps, sums / done, done) if done else None))
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +138,7 @@ class Concentration:
 
 
 def concentration(sweep: Sweep, model: Params) -> Steps[Concentration]:
-    ps, count = ladder(1, sweep.largest_p), QUERIES_PER_REPEAT * sweep.repeats
+    ps, count = round_numbers(1, sweep.largest_p), QUERIES_PER_REPEAT * sweep.repeats
     distances: list[list[Array]] = []
 
     def work() -> Steps[None]:
@@ -152,19 +187,19 @@ def _errors(
     recipe: Recipe, sweep: Sweep, learner: Predictor, paddings: tuple[Padding, ...], k: int | None
 ) -> Steps[ErrorCurves]:
     truth, n = truth_of(recipe), recipe.n
-    ps = ladder(truth.draw(1, sweep.random(0))[0].shape[1], sweep.largest_p)
+    ps = round_numbers(truth.draw(1, sweep.random(0))[0].shape[1], sweep.largest_p)
     trials = np.full((sweep.repeats, len(ps), len(paddings)), np.nan)
 
     def work() -> Steps[None]:
         for repeat in range(sweep.repeats):
             random, done = sweep.random(repeat), repeat / sweep.repeats
             x, y = truth.draw(n + TEST_POINTS, random)
-            exam = Exam(truth, x[n:])
+            scorer = TruthScorer(truth, x[n:])
             padded = [np.hstack([x, pad(x, ps[-1] - ps[0], random)]) for pad in paddings]
             for index, p in enumerate(ps):
                 for column, wide in enumerate(padded):
                     rows = np.ascontiguousarray(wide[:, :p])
-                    marking = exam.errors(learner.on_rows(sample_of(truth, rows[:n], y[:n]), rows[n:]))
-                    trials[repeat, index, column] = (yield from portion(marking, done, done))[0]
+                    scoring = scorer.errors(learner.on_rows(sample_of(truth, rows[:n], y[:n]), rows[n:]))
+                    trials[repeat, index, column] = (yield from portion(scoring, done, done))[0]
 
     return (yield from paced(work(), lambda: ErrorCurves.of(truth, ps, trials, k)))

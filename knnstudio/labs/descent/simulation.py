@@ -5,7 +5,7 @@ would decide where the peak is.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,7 +16,8 @@ from knnstudio.engine.params import Params
 from knnstudio.engine.progress import Progress, Steps, portion
 from knnstudio.engine.tally import Prediction
 from knnstudio.engine.validation.scores import Score, error_of
-from knnstudio.labs.simulation import Exam, paced, sample_of
+from knnstudio.labs.monte_carlo import Requests, TruthScorer, paced, plain_norm, sample_of
+from knnstudio.study.study import Study
 
 INPUTS = 6
 TEST_POINTS = 300
@@ -27,8 +28,21 @@ WIDTHS_BEYOND = (1.05, 1.1, 1.2, 1.4, 1.7, 2, 2.5, 3, 4, 6, 10, 20)
 NEGLIGIBLE_VARIANCE = 1e-14
 
 
+def obstacle(study: Study) -> None:
+    """There is none, since the lab has its own data."""
+
+
+def requests(study: Study) -> Requests:
+    own = study.labs.descent
+    data = DescentData(own.n, own.noise, own.repeats, study.labs.seed)
+    model = replace(plain_norm(study.model), weights=study.model.weights)
+    return {"features": (least_squares, data), "knn": (nearest_neighbours, data, model)}
+
+
 @dataclass(frozen=True)
-class Task:
+class DescentData:
+    """The lab's regression data: `repeats` training sets of n points."""
+
     n: int
     noise: float
     repeats: int
@@ -38,20 +52,20 @@ class Task:
     def truth(self) -> Surface:
         return Surface(_signal, (-1.0,) * INPUTS, (1.0,) * INPUTS, self.noise)
 
-    def draw(self, repeat: int) -> tuple[Array, Array, Exam, Random]:
+    def draw(self, repeat: int) -> tuple[Array, Array, TruthScorer, Random]:
         random = np.random.default_rng([self.seed, 8, repeat])
         x, y = self.truth.draw(self.n, random)
-        return x, y, Exam(self.truth, self.truth.draw(TEST_POINTS, random)[0]), random
+        return x, y, TruthScorer(self.truth, self.truth.draw(TEST_POINTS, random)[0]), random
 
 
 @dataclass(frozen=True, eq=False)
-class Descent:
-    """Medians over the repeats, as the mean at the peak is infinite.
+class DescentCurves:
+    """Train and test errors, as medians over the repeats, since the mean at the peak is infinite.
 
-    train, test: (len(x), RIDGES) against the number of features, or (len(x),) against k, for kNN's `model`.
+    They are (len(x), RIDGES) against the number of features, or (len(x),) against k, for kNN's `model`.
     """
 
-    task: Task
+    data: DescentData
     repeats: int
     x: Array
     train: Array
@@ -71,53 +85,55 @@ def ridge_coefficients(gram: Array, y: Array, rank: int) -> Array:
     return directions[:, kept] @ ((y @ directions[:, kept])[:, None] / (variances[kept, None] + RIDGES))
 
 
-def least_squares(task: Task) -> Steps[Descent]:
+def least_squares(data: DescentData) -> Steps[DescentCurves]:
     """Every ridge penalty at once, so that the slider reruns nothing."""
-    widths = np.unique(np.ceil(np.round(task.n * np.array(WIDTHS + WIDTHS_BEYOND), 6)).astype(int))
+    widths = np.unique(np.ceil(np.round(data.n * np.array(WIDTHS + WIDTHS_BEYOND), 6)).astype(int))
     errors: list[Array] = []
 
     def work() -> Steps[None]:
-        for repeat in range(task.repeats):
-            (x, y, exam, random), done = task.draw(repeat), repeat / task.repeats
-            rows, products = np.vstack([x, exam.x]), np.zeros((task.n + TEST_POINTS, task.n))
+        for repeat in range(data.repeats):
+            (x, y, scorer, random), done = data.draw(repeat), repeat / data.repeats
+            rows, products = np.vstack([x, scorer.x]), np.zeros((data.n + TEST_POINTS, data.n))
             found = np.empty((2, len(widths), len(RIDGES)))
             for index, added in enumerate(np.diff(widths, prepend=0)):
                 features = random_features(rows, random.standard_normal((INPUTS + 1, added)))
-                products += features @ features[: task.n].T
+                products += features @ features[: data.n].T
                 kernel = products / widths[index]  # so that a penalty means the same at every width
-                fits = kernel @ ridge_coefficients(kernel[: task.n], y, widths[index])
-                found[0, index] = ((fits[: task.n] - y[:, None]) ** 2).mean(axis=0)
-                marking = exam.errors(iter([(np.arange(TEST_POINTS), Prediction(fits[task.n :]))]))
-                found[1, index] = yield from portion(marking, done, done)
+                fits = kernel @ ridge_coefficients(kernel[: data.n], y, widths[index])
+                found[0, index] = ((fits[: data.n] - y[:, None]) ** 2).mean(axis=0)
+                scoring = scorer.errors(iter([(np.arange(TEST_POINTS), Prediction(fits[data.n :]))]))
+                found[1, index] = yield from portion(scoring, done, done)
             errors.append(found)
-            yield Progress(len(errors) / task.repeats)
+            yield Progress(len(errors) / data.repeats)
 
-    return (yield from paced(work(), lambda: _medians(task, widths, errors)))
+    return (yield from paced(work(), lambda: _medians(data, widths, errors)))
 
 
-def nearest_neighbours(task: Task, model: Params) -> Steps[Descent]:
-    ks = np.arange(1, task.n + 1)
+def nearest_neighbours(data: DescentData, model: Params) -> Steps[DescentCurves]:
+    ks = np.arange(1, data.n + 1)
     errors: list[Array] = []
 
     def work() -> Steps[None]:
-        for repeat in range(task.repeats):
-            (x, y, exam, _), done = task.draw(repeat), repeat / task.repeats
-            knn = Knn(sample_of(task.truth, x, y), model)
+        for repeat in range(data.repeats):
+            (x, y, scorer, _), done = data.draw(repeat), repeat / data.repeats
+            knn = Knn(sample_of(data.truth, x, y), model)
             train = yield from portion(
                 error_of(knn.over_k(x, ks), knn.sample, Score.ERROR, len(ks)), done, done
             )
-            test = yield from portion(exam.errors(knn.over_k(exam.x, ks)), done, done)
+            test = yield from portion(scorer.errors(knn.over_k(scorer.x, ks)), done, done)
             errors.append(np.array([train.error, test]))
 
-    return (yield from paced(work(), lambda: _medians(task, ks, errors, model)))
+    return (yield from paced(work(), lambda: _medians(data, ks, errors, model)))
 
 
 def _signal(x: Array) -> Array:
     return 1.5 * np.sin(1.5 * x.sum(axis=1) / math.sqrt(INPUTS)) + 0.6 * x[:, 0] * x[:, 1]
 
 
-def _medians(task: Task, x: Array, errors: list[Array], model: Params | None = None) -> Descent | None:
+def _medians(
+    data: DescentData, x: Array, errors: list[Array], model: Params | None = None
+) -> DescentCurves | None:
     if not errors:
         return None
     train, test = np.median(errors, axis=0)
-    return Descent(task, len(errors), x, train, test, model)
+    return DescentCurves(data, len(errors), x, train, test, model)

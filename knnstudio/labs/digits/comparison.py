@@ -1,4 +1,4 @@
-"""The Euclidean against the tangent distance on a study's images: on the test rows, and on one image."""
+"""The Euclidean and the tangent distance compared, on a study's test images and on one image."""
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -13,7 +13,7 @@ from knnstudio.engine.metrics.definitions import Euclidean, Metric, Tangent
 from knnstudio.engine.params import Params
 from knnstudio.engine.progress import Progress, Steps
 from knnstudio.engine.validation.scores import Score
-from knnstudio.labs.digits import Handwriting, Stroke
+from knnstudio.labs.digits.handwriting import Handwriting, Stroke
 from knnstudio.study.analyses.advice import Advice
 from knnstudio.study.analyses.validation_setup import ValidationSetup
 from knnstudio.study.canvas.projection import CanvasSpec, RowRef
@@ -24,19 +24,19 @@ from knnstudio.study.study import TABLE_HOLDOUT, Study, image_side
 METRICS = (Euclidean(), Tangent())
 # Every k up to this one comes from one search, so that moving among them computes nothing.
 CURVE_LIMIT = 50
-# The rows after the k-th are listed too, as runners-up.
+# The rows after the k-th are listed too, though they don't vote.
 LISTED = 16
 
 
 @dataclass(frozen=True)
-class Rivals:
-    """The rows and the way of voting that both distances share."""
+class SharedSetup:
+    """What the two distances share: the rows, and the weights and vote."""
 
     split: DataSplit
     voting: Params
 
     @classmethod
-    def of(cls, study: Study) -> "Rivals":
+    def of(cls, study: Study) -> "SharedSetup":
         voting = Params(weights=study.model.weights, vote_ties=study.model.vote_ties)
         return cls(DataSplit.of(study).without_folds(), voting)
 
@@ -75,13 +75,13 @@ def _handwriting(split: DataSplit) -> Handwriting:
 
 
 @dataclass(frozen=True, eq=False)
-class Contest:
-    """The scored test images, of `total`, in the order of their `row_numbers`.
+class ScoredImages:
+    """The test images that are scored, out of `total`, with their predictions.
 
     predicted: (images, len(ks)) for each of `METRICS` that has finished.
     """
 
-    rivals: Rivals
+    setup: SharedSetup
     handwriting: Handwriting
     x: Array
     actual: Array
@@ -92,7 +92,7 @@ class Contest:
 
     @property
     def classes(self) -> tuple[str, ...]:
-        return self.rivals.split.dataset.classes
+        return self.setup.split.dataset.classes
 
     @property
     def sample_note(self) -> str:
@@ -104,7 +104,7 @@ class Contest:
         return [(predicted != self.actual[:, None]).mean(axis=0) for predicted in self.predicted]
 
     def ref(self, image: int) -> RowRef:
-        return RowRef(int(self.row_numbers[image]), self.rivals.split.dataset.test is not None)
+        return RowRef(int(self.row_numbers[image]), self.setup.split.dataset.test is not None)
 
     def index_of(self, ref: RowRef) -> int | None:
         found = np.flatnonzero(self.row_numbers == ref.number).tolist()
@@ -121,9 +121,9 @@ class Contest:
 
 @dataclass(frozen=True, eq=False)
 class Mistakes:
-    """At one k, each finished distance's predictions, and the indices of the images that it gets `wrong`."""
+    """The predictions at one k, and the indices of the images that each finished distance gets `wrong`."""
 
-    contest: Contest
+    scored: ScoredImages
     k: int
     predicted: tuple[Array, ...]
     wrong: tuple[Array, ...]
@@ -142,45 +142,45 @@ class Mistakes:
     def heading(self, side: int) -> str:
         if side >= len(self.wrong):
             return f"{METRICS[side].label}: measuring…"
-        wrong, count = len(self.wrong[side]), len(self.contest.actual)
+        wrong, count = len(self.wrong[side]), len(self.scored.actual)
         return f"{METRICS[side].label}: {wrong:,} of {count:,} wrong ({wrong / count:.1%})"
 
     def numbers(self) -> Numbers:
-        contest, images = self.contest, np.unique(np.concatenate([np.empty(0, int), *self.wrong]))
+        scored, images = self.scored, np.unique(np.concatenate([np.empty(0, int), *self.wrong]))
         return [
-            ("row", contest.row_numbers[images]),
-            ("actual", labelled(contest.actual[images], contest.classes)),
+            ("row", scored.row_numbers[images]),
+            ("actual", labelled(scored.actual[images], scored.classes)),
             *(
-                (f"{metric}_prediction", labelled(predicted[images], contest.classes))
+                (f"{metric}_prediction", labelled(predicted[images], scored.classes))
                 for metric, predicted in zip(METRICS, self.predicted, strict=False)
             ),
         ]
 
 
-def reach_for(k: int) -> int:
-    """The same for every k on the curve, so that they share a result."""
+def extra_k_for(k: int) -> int:
+    """The k to score besides those of the curve. It is the same all along the curve, to share a result."""
     return k if k > CURVE_LIMIT else 1
 
 
-def contest(rivals: Rivals, reach: int, score_all: bool) -> Steps[Contest]:
-    """Predict the test images at every k of the curve, and at k = `reach`."""
-    split, parts = rivals.split, split_rows(rivals.split)
+def score_images(setup: SharedSetup, extra_k: int, score_all: bool) -> Steps[ScoredImages]:
+    """Predict the test images at every k of the curve, and at k = `extra_k`."""
+    split, parts = setup.split, split_rows(setup.split)
     training, test = parts.training, parts.test
-    require_rows(reach, len(training))
+    require_rows(extra_k, len(training))
     if not len(test):
         raise InputError("There are no test images. Hold out more rows, or choose a test file.")
-    ks = np.unique(np.minimum([*range(1, CURVE_LIMIT + 1), reach], len(training)))
+    ks = np.unique(np.minimum([*range(1, CURVE_LIMIT + 1), extra_k], len(training)))
     # Of the searches that a whole error curve needs, only the test rows' are run.
     effort = len(test) / (2 * len(training) + len(test))
-    scored = ValidationSetup(split, rivals.model(Tangent()), Score.ERROR, score_all).rows(int(ks[-1]), effort)
+    chosen = ValidationSetup(split, setup.model(Tangent()), Score.ERROR, score_all).rows(int(ks[-1]), effort)
     given = split.dataset.test is not None
     numbers = (
-        scored.test_index + 1 if given else split.dataset.row_numbers[parts.held_rows][scored.test_index]
+        chosen.test_index + 1 if given else split.dataset.row_numbers[parts.held_rows][chosen.test_index]
     )
-    found = Contest(rivals, _handwriting(split), scored.test.x, scored.test.y, numbers, len(test), ks)
+    found = ScoredImages(setup, _handwriting(split), chosen.test.x, chosen.test.y, numbers, len(test), ks)
     for metric, (start, share) in zip(METRICS, ((0.0, 0.15), (0.15, 0.85)), strict=True):
         yield Progress(start, found if found.predicted else None)
-        knn, done = fitted(split, rivals.model(metric)), 0
+        knn, done = fitted(split, setup.model(metric)), 0
         predicted = np.empty((len(numbers), len(ks)), knn.targets.dtype)
         for rows, block in knn.over_k(found.x, ks):
             predicted[rows], done = block.value, done + len(rows)
@@ -190,7 +190,7 @@ def contest(rivals: Rivals, reach: int, score_all: bool) -> Steps[Contest]:
 
 
 @dataclass(frozen=True, eq=False)
-class Lineup:
+class NearestImages:
     """One distance's nearest training images; `weight` is 0 for those that don't vote.
 
     share: the predicted class's part of the vote. voters: how many rows vote, listed or not.
@@ -208,22 +208,22 @@ class Lineup:
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
-    """One image under each distance. `actual` is None for a drawing."""
+class ClassifiedImage:
+    """One image, classified under each distance. `actual` is None for a drawing."""
 
     name: str
     k: int
     classes: tuple[str, ...]
     shades: Array
     actual: int | None
-    lineups: tuple[Lineup, ...] = ()
+    by_metric: tuple[NearestImages, ...] = ()
 
     def numbers(self) -> Numbers:
         def joined(name: str) -> Array:
-            return np.concatenate([getattr(lineup, name) for lineup in self.lineups])
+            return np.concatenate([getattr(nearest, name) for nearest in self.by_metric])
 
         return [
-            ("metric", [lineup.metric.name for lineup in self.lineups for _ in lineup.labels]),
+            ("metric", [nearest.metric.name for nearest in self.by_metric for _ in nearest.labels]),
             ("row", joined("row_numbers")),
             ("class", labelled(joined("labels"), self.classes)),
             ("distance", joined("distance")),
@@ -231,36 +231,41 @@ class Reading:
         ]
 
 
-def read_row(rivals: Rivals, k: int, ref: RowRef) -> Steps[Reading]:
+def classify_row(setup: SharedSetup, k: int, ref: RowRef) -> Steps[ClassifiedImage]:
     """A training row is predicted from the others."""
-    row = CanvasSpec(rivals.split, rivals.voting, (), False, None).row(ref)
+    row = CanvasSpec(setup.split, setup.voting, (), False, None).row(ref)
     if row is None:
         raise InputError(f"Row {ref.number:,} is no longer in the data.")
     image, actual, trained = row
     name = f"Test row {ref.number:,}" if trained is None else f"Training row {ref.number:,}, left out,"
-    return (yield from _read(rivals, k, name, image, int(actual), trained))
+    return (yield from _classify(setup, k, name, image, int(actual), trained))
 
 
-def read_drawing(rivals: Rivals, k: int, strokes: tuple[Stroke, ...]) -> Steps[Reading]:
-    require_rows(k, len(split_rows(rivals.split).training))
-    return (yield from _read(rivals, k, "Your drawing", _handwriting(rivals.split).write(strokes)))
+def classify_drawing(setup: SharedSetup, k: int, strokes: tuple[Stroke, ...]) -> Steps[ClassifiedImage]:
+    require_rows(k, len(split_rows(setup.split).training))
+    return (yield from _classify(setup, k, "Your drawing", _handwriting(setup.split).write(strokes)))
 
 
-def _read(
-    rivals: Rivals, k: int, name: str, image: Array, actual: int | None = None, leave_out: int | None = None
-) -> Steps[Reading]:
-    split, parts = rivals.split, split_rows(rivals.split)
+def _classify(
+    setup: SharedSetup,
+    k: int,
+    name: str,
+    image: Array,
+    actual: int | None = None,
+    leave_out: int | None = None,
+) -> Steps[ClassifiedImage]:
+    split, parts = setup.split, split_rows(setup.split)
     training, handwriting = parts.training, _handwriting(split)
-    lineups = []
+    by_metric = []
     for done, metric in enumerate(METRICS):
         yield Progress(done / len(METRICS))
-        knn = fitted(split, rivals.model(metric))
+        knn = fitted(split, setup.model(metric))
         why = explain(knn, image, k, leave_out)
         most = min(LISTED, len(training) - (leave_out is not None))
         listed = why if k >= most else explain(knn, image, most, leave_out)
         rows = listed.rows[:LISTED]
-        lineups.append(
-            Lineup(
+        by_metric.append(
+            NearestImages(
                 metric,
                 int(why.value),
                 float(why.votes[int(why.value)]),
@@ -272,4 +277,4 @@ def _read(
                 np.bincount(why.rows, why.weight, len(training))[rows],
             )
         )
-    return Reading(name, k, training.classes, handwriting.shades(image), actual, tuple(lineups))
+    return ClassifiedImage(name, k, training.classes, handwriting.shades(image), actual, tuple(by_metric))

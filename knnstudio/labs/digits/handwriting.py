@@ -20,8 +20,9 @@ MOST_SQUEEZE = 1.6
 
 @dataclass(frozen=True)
 class Handwriting:
-    """paper, ink: the pixel values of the background and of full ink. Lengths are in pixels.
+    """The style of a set of images: their size, pixel values, and how large and thick the writing is.
 
+    paper, ink: the pixel values of the background and of full ink. Lengths are in pixels.
     centre: (across, down), where the middle of the ink lies, or `by_mass` its centre of mass.
     """
 

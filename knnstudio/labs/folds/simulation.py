@@ -1,74 +1,67 @@
-"""Cross-validation laid open: which rows each split holds out, and how much a shuffle matters."""
+"""How much a shuffle moves the cross-validation curve. The lab's other view is in `splits`."""
 
-from collections.abc import Callable
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.errors import InputError
+from knnstudio.engine.estimator import require_rows
 from knnstudio.engine.params import Params
 from knnstudio.engine.progress import Steps, portion
-from knnstudio.engine.sample import Sample
 from knnstudio.engine.validation.cross_validation import chosen_ks, cross_validate, largest_k
 from knnstudio.engine.validation.predictors import knn_predictor
 from knnstudio.engine.validation.scores import Score
-from knnstudio.engine.validation.splits import Folds, Scheme, Splitting
-from knnstudio.labs.simulation import paced
+from knnstudio.engine.validation.splits import SUBSAMPLE_PARTS, Scheme, Splitting
+from knnstudio.labs.folds import FoldsView
+from knnstudio.labs.folds.splits import one_split
+from knnstudio.labs.monte_carlo import Requests, paced
+from knnstudio.labs.obstacles import k_above, training_rows, without_rows
+from knnstudio.study.analyses.advice import Advice
+from knnstudio.study.analyses.validation_setup import ValidationSetup
+from knnstudio.study.canvas.projection import CanvasSpec
+from knnstudio.study.data_split import DataSplit
+from knnstudio.study.study import Study
 
-# More rows or splits than this would be thinner than a pixel.
-DIAGRAM_SIDE = 200
+# Hundreds of cross-validations are run, so larger data is sampled.
+MOST_SHUFFLED_ROWS = 2000
 USUAL_REPEATS = 5
 MOST_REPEATS = 20
 LARGEST_K = 100
 
 
-class Splits:
-    """Every fit of a cross-validation, numbered from 0."""
+def obstacle(study: Study) -> Advice | None:
+    def use(text: str, action: str, scheme: Scheme) -> Advice:
+        return Advice(text, action, lambda s: s.with_setting("splitting.scheme", scheme))
 
-    def __init__(self, sample: Sample, folds: Folds) -> None:
-        self._sample, self._of_row = sample, folds.of_row
-        # Rows stand in the order of their first fold, so that the diagram shows blocks.
-        keys = [sample.y] if sample.classes else [np.arange(len(sample))]
-        if folds.of_row is None:
-            self._per_repeat = self.count = len(sample)
-        else:
-            self._per_repeat = int(folds.of_row.max()) + 1
-            self.count = len(folds.of_row) * self._per_repeat
-            keys.append(np.where(folds.of_row[0] < 0, 1, folds.of_row[0]))
-        self._order = np.lexsort(keys)
+    if too_few := without_rows(study, 2):
+        return too_few
+    splitting, rows = DataSplit.of(study).splitting, training_rows(study)
+    if splitting.scheme is Scheme.NONE:
+        return use("Cross-validation is switched off.", f"Use {splitting.folds} folds", Scheme.FOLDS)
+    part_counts = {Scheme.FOLDS: splitting.folds, Scheme.SUBSAMPLE: SUBSAMPLE_PARTS}
+    if rows < (parts := part_counts.get(splitting.scheme, max(1, rows))):
+        return use(f"{rows} rows can't be cut into {parts} parts.", "Leave one out", Scheme.LEAVE_ONE_OUT)
+    if study.labs.folds.view is FoldsView.SHUFFLES:
+        return None
+    # Splits by groups may leave fewer rows still, which the analysis then says.
+    left = max(1, rows - math.ceil(rows / parts))
+    return k_above(study, left, f"a split leaves only {left:,} rows to train on")
 
-    def held_out(self, split: int, rows: Array) -> Array:
-        """Which of these rows the split validates on."""
-        if self._of_row is None:
-            return rows == self._order[split]
-        repeat, fold = divmod(split, self._per_repeat)
-        return self._of_row[repeat, rows] == fold
 
-    def diagram(self, split: int) -> "Diagram":
-        """A page of the splits that includes this one."""
-        first = split - split % DIAGRAM_SIDE
-        splits, n = np.arange(first, min(first + DIAGRAM_SIDE, self.count)), len(self._sample)
-        places = splits if self._of_row is None else np.linspace(0, n - 1, min(n, DIAGRAM_SIDE)).round()
-        rows = self._order[places.astype(int)]
-        held = np.array([self.held_out(each, rows) for each in splits.tolist()])
-        return Diagram(splits, rows, held, self._sample.take(rows), self.count, n)
+def requests(study: Study) -> Requests:
+    split, own = DataSplit.of(study), study.labs.folds
+    if own.view is FoldsView.SPLITS:
+        return {"split": (one_split, split, CanvasSpec.of(study), study.k, own.split)}
+    repeats = min(split.splitting.repeats, MOST_REPEATS) if split.splitting.repeats > 1 else USUAL_REPEATS
+    # Every scheme is run, so the study's own stays out of the request.
+    split = replace(split, splitting=replace(split.splitting, scheme=Scheme.FOLDS, repeats=repeats))
+    return {"shuffles": (reshuffle, split, study.model, ValidationSetup.of(study).score, own.shuffles)}
 
 
 @dataclass(frozen=True, eq=False)
-class Diagram:
-    """held: (splits, rows), for some of `split_count` splits and of `row_count` training rows."""
-
-    splits: Array
-    rows: Array
-    held: Array
-    sample: Sample
-    split_count: int
-    row_count: int
-
-
-@dataclass(frozen=True, eq=False)
-class Shuffled:
+class SchemeCurves:
     """One scheme's CV curves (shuffles, ks) and the k that each chooses. Leave-one-out has one curve."""
 
     splitting: Splitting
@@ -91,46 +84,36 @@ class Shuffled:
         return self.curves.mean(axis=0)
 
     @property
-    def movement(self) -> Array:
+    def sd(self) -> Array:
         """The curve's standard deviation from one shuffle to the next."""
         return self.curves.std(axis=0, ddof=min(1, len(self.curves) - 1))
 
 
 @dataclass(frozen=True, eq=False)
-class Luck:
-    """The schemes that `rows` rows are enough for."""
+class ShuffleResults:
+    """The CV curves of many shuffles, under each scheme that `rows` rows are enough for."""
 
-    schemes: tuple[Shuffled, ...]
+    schemes: tuple[SchemeCurves, ...]
     rows: int
 
-    def under(self, splitting: Splitting) -> Shuffled:
+    def under(self, splitting: Splitting) -> SchemeCurves:
         """The scheme most like this one."""
         same = [each for each in self.schemes if each.splitting.scheme is splitting.scheme] or self.schemes
         return same[-1] if splitting.repeats > 1 else same[0]
 
 
-def compared(splitting: Splitting) -> Splitting:
-    """The part of a splitting that `luck` depends on."""
-    repeats = min(splitting.repeats, MOST_REPEATS) if splitting.repeats > 1 else USUAL_REPEATS
-    return replace(splitting, scheme=Scheme.FOLDS, repeats=repeats)
-
-
-def luck(
-    sample: Sample,
-    deal: Callable[[Splitting], Folds],
-    repeated: Splitting,
-    model: Params,
-    score: Score,
-    shuffles: int,
-) -> Steps[Luck]:
-    """`repeated` comes from `compared`. `deal` gives the sample's folds under any splitting."""
+def reshuffle(split: DataSplit, model: Params, score: Score, shuffles: int) -> Steps[ShuffleResults]:
+    """Cross-validate under many seeds, on the same training rows, although a seed also picks the hold-out."""
+    splitter = split.splitter()
+    left_out = splitter.held_out
+    if (training := int((~left_out).sum())) > MOST_SHUFFLED_ROWS:
+        left_out = left_out | ~splitter.sampled(MOST_SHUFFLED_ROWS * len(left_out) // training)
+    dataset = split.dataset.without(np.flatnonzero(left_out)).redealt()
+    require_rows(1, len(dataset))
+    sample, repeated = split.sample(dataset.x, dataset.y), replace(split.splitting, holdout=0)
     once = replace(repeated, repeats=1)
-    wanted = [
-        once,
-        repeated,
-        replace(once, scheme=Scheme.SUBSAMPLE),
-        replace(once, scheme=Scheme.LEAVE_ONE_OUT),
-    ]
+    others = (replace(once, scheme=scheme) for scheme in (Scheme.SUBSAMPLE, Scheme.LEAVE_ONE_OUT))
+    wanted = [once, repeated, *others]
     found: dict[Splitting, list[tuple[Array, int]]] = {splitting: [] for splitting in wanted}
     seeds = np.random.default_rng([repeated.seed, 4]).integers(2**31, size=shuffles).tolist()
 
@@ -138,7 +121,7 @@ def luck(
         for index, seed in enumerate(seeds):
             for splitting in wanted[:-1] if index else wanted:
                 try:
-                    folds = deal(replace(splitting, seed=seed))
+                    folds = DataSplit(dataset, split.features, replace(splitting, seed=seed)).folds()
                 except InputError:
                     if splitting.scheme is Scheme.LEAVE_ONE_OUT:  # which needs the fewest rows
                         raise
@@ -148,15 +131,15 @@ def luck(
                 estimate = yield from portion(validating, index / shuffles, index / shuffles)
                 found[splitting].append((estimate.error, chosen_ks(ks, estimate)[0]))
 
-    def summary() -> Luck | None:
+    def summary() -> ShuffleResults | None:
         schemes = []
         for splitting, runs in found.items():
             if runs:
                 curves, chosen = zip(*runs, strict=True)
                 shortest = min(map(len, curves))  # groups make folds of other sizes each time
                 schemes.append(
-                    Shuffled(splitting, np.array([c[:shortest] for c in curves]), np.array(chosen))
+                    SchemeCurves(splitting, np.array([c[:shortest] for c in curves]), np.array(chosen))
                 )
-        return Luck(tuple(schemes), len(sample)) if schemes else None
+        return ShuffleResults(tuple(schemes), len(sample)) if schemes else None
 
     return (yield from paced(work(), summary))

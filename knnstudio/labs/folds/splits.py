@@ -1,4 +1,4 @@
-"""The cross-validation lab, on a study's own rows and canvas."""
+"""Which rows each split of a cross-validation holds out, and one split's fit on the canvas."""
 
 from dataclasses import dataclass, replace
 
@@ -7,11 +7,9 @@ import numpy as np
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.estimator import require_rows
 from knnstudio.engine.maps.plane import Grid
-from knnstudio.engine.params import Params
 from knnstudio.engine.progress import Progress, Steps, portion
-from knnstudio.engine.validation.scores import Score
+from knnstudio.engine.sample import Sample
 from knnstudio.engine.validation.splits import Folds, Splitting
-from knnstudio.labs import folds
 from knnstudio.study.canvas.picture import Picture, canvas_picture
 from knnstudio.study.canvas.projection import CanvasSpec, projection_of
 from knnstudio.study.canvas.scene import MAX_TEST_MARKERS, scene_of
@@ -19,12 +17,56 @@ from knnstudio.study.data_split import DataSplit, fitted, split_rows
 from knnstudio.study.numbers import Numbers, labelled
 
 MAP_SIDE = 512
-# Hundreds of cross-validations are run, so larger data is sampled.
-MOST_SHUFFLED_ROWS = 2000
+# More rows or splits than this would be thinner than a pixel.
+DIAGRAM_SIDE = 200
 
 
 @dataclass(frozen=True, eq=False)
-class Split:
+class Diagram:
+    """Which rows are held out: `held` is (splits, rows), for some of all the splits and training rows."""
+
+    splits: Array
+    rows: Array
+    held: Array
+    sample: Sample
+    split_count: int
+    row_count: int
+
+
+class Splits:
+    """All the splits of a cross-validation, numbered from 0."""
+
+    def __init__(self, sample: Sample, folds: Folds) -> None:
+        self._sample, self._of_row = sample, folds.of_row
+        # Rows stand in the order of their first fold, so that the diagram shows blocks.
+        keys = [sample.y] if sample.classes else [np.arange(len(sample))]
+        if folds.of_row is None:
+            self._per_repeat = self.count = len(sample)
+        else:
+            self._per_repeat = int(folds.of_row.max()) + 1
+            self.count = len(folds.of_row) * self._per_repeat
+            keys.append(np.where(folds.of_row[0] < 0, 1, folds.of_row[0]))
+        self._order = np.lexsort(keys)
+
+    def held_out(self, split: int, rows: Array) -> Array:
+        """Which of these rows the split validates on."""
+        if self._of_row is None:
+            return rows == self._order[split]
+        repeat, fold = divmod(split, self._per_repeat)
+        return self._of_row[repeat, rows] == fold
+
+    def diagram(self, split: int) -> Diagram:
+        """A page of the splits that includes this one."""
+        first = split - split % DIAGRAM_SIDE
+        splits, n = np.arange(first, min(first + DIAGRAM_SIDE, self.count)), len(self._sample)
+        places = splits if self._of_row is None else np.linspace(0, n - 1, min(n, DIAGRAM_SIDE)).round()
+        rows = self._order[places.astype(int)]
+        held = np.array([self.held_out(each, rows) for each in splits.tolist()])
+        return Diagram(splits, rows, held, self._sample.take(rows), self.count, n)
+
+
+@dataclass(frozen=True, eq=False)
+class SplitFit:
     """One fit of the cross-validation, numbered from 0, and the rows it is scored on.
 
     Of `held_count` held-out rows, some have their table `numbers`, `places`, `actual` and `predicted`.
@@ -32,7 +74,7 @@ class Split:
     """
 
     index: int
-    diagram: folds.Diagram
+    diagram: Diagram
     diagram_numbers: Array
     picture: Picture
     grid: Grid
@@ -59,10 +101,10 @@ class Split:
         ]
 
 
-def one_split(split: DataSplit, spec: CanvasSpec, k: int, wanted: int) -> Steps[Split]:
+def one_split(split: DataSplit, spec: CanvasSpec, k: int, wanted: int) -> Steps[SplitFit]:
     """Split number `wanted`, from 1, or the last if there are fewer."""
     parts, dataset = split_rows(split), split.dataset
-    splits = folds.Splits(parts.training, split.folds())
+    splits = Splits(parts.training, split.folds())
     index = min(wanted, splits.count) - 1
     held = parts.training_rows[splits.held_out(index, np.arange(len(parts.training)))]
     require_rows(k, len(parts.training) - len(held))
@@ -77,22 +119,6 @@ def one_split(split: DataSplit, spec: CanvasSpec, k: int, wanted: int) -> Steps[
     predicted = yield from portion(fitted(rest, spec.model).predict(rows.x, k), 0.8, 1.0)
     diagram, places = splits.diagram(index), projection_of(spec).places(rows, numbers)
     diagram_numbers = dataset.row_numbers[parts.training_rows[diagram.rows]]
-    return Split(
+    return SplitFit(
         index, diagram, diagram_numbers, picture, grid, len(held), numbers, places, rows.y, predicted.value
     )
-
-
-def shuffle_luck(split: DataSplit, model: Params, score: Score, shuffles: int) -> Steps[folds.Luck]:
-    """The training rows stay the same, although a study's seed also picks its hold-out."""
-    splitter = split.splitter()
-    left_out = splitter.held_out
-    if (training := int((~left_out).sum())) > MOST_SHUFFLED_ROWS:
-        left_out = left_out | ~splitter.sampled(MOST_SHUFFLED_ROWS * len(left_out) // training)
-    dataset = split.dataset.without(np.flatnonzero(left_out)).redealt()
-    require_rows(1, len(dataset))
-
-    def deal(splitting: Splitting) -> Folds:
-        return DataSplit(dataset, split.features, splitting).folds()
-
-    sample, splitting = split.sample(dataset.x, dataset.y), replace(split.splitting, holdout=0)
-    return folds.luck(sample, deal, splitting, model, score, shuffles)

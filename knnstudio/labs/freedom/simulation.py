@@ -12,8 +12,12 @@ from knnstudio.engine.progress import Progress, Steps
 from knnstudio.engine.sample import Sample
 from knnstudio.engine.validation import baselines
 from knnstudio.engine.validation.scores import Estimate
-from knnstudio.labs.simulation import averaged, ks_up_to, paced
+from knnstudio.labs.monte_carlo import Requests, averaged, ks_up_to, largest_k, paced
+from knnstudio.labs.obstacles import k_above, training_rows, without_rows
 from knnstudio.labs.smoother import Smoother
+from knnstudio.study.analyses.advice import Advice
+from knnstudio.study.data_split import DataSplit, split_rows
+from knnstudio.study.study import Study
 
 # Beyond this many rows, kNN's covariances are summed over a sample of them and scaled up.
 MOST_WATCHED = 400
@@ -21,12 +25,24 @@ MOST_WATCHED = 400
 LEAST_WATCHED, MOST_NEIGHBOURS = 4, 2_000_000
 
 
+def obstacle(study: Study) -> Advice | None:
+    rows = max(1, training_rows(study))
+    return without_rows(study, 2) or k_above(study, rows, f"there are only {rows:,} training points")
+
+
+def requests(study: Study) -> Requests:
+    split, most_k = DataSplit.of(study).without_folds(), largest_k(len(study.dataset), study.k)
+    return {
+        "freedom": (_on_training_rows, split, study.model, most_k, study.labs.freedom.sets, study.labs.seed)
+    }
+
+
 @dataclass(frozen=True, eq=False)
 class Freedom:
-    """`linear` and `coefficients` are None where least squares would take too long.
+    """The measured degrees of freedom of kNN, and of least squares unless that would take too long.
 
     own_weights (rows watched, len(ks)): the part that each row has in its own fit.
-    targets (sets,), fits (sets, len(ks)): the first one's in every set. repeats_rows: some rows coincide.
+    targets (sets,), fits (sets, len(ks)): the first one's in each set. repeats_rows: some are at distance 0.
     """
 
     rows: int
@@ -52,19 +68,24 @@ class Freedom:
         return self.fits[:, index].mean() + slope * (self.targets - self.targets.mean())
 
 
+def _on_training_rows(split: DataSplit, model: Params, most_k: int, sets: int, seed: int) -> Steps[Freedom]:
+    training, surface = split_rows(split).training, split.truth if isinstance(split.truth, Surface) else None
+    return degrees_of_freedom(training, surface, model, min(most_k, len(training)), sets, seed)
+
+
 def degrees_of_freedom(
-    sample: Sample, truth: Surface | None, model: Params, largest_k: int, sets: int, seed: int
+    sample: Sample, truth: Surface | None, model: Params, most_k: int, sets: int, seed: int
 ) -> Steps[Freedom]:
     """Both fits are linear in the targets, so without a noisy `truth`, pure noise measures the same."""
-    random, ks, n = np.random.default_rng([seed, 2]), ks_up_to(largest_k), len(sample)
+    random, ks, n = np.random.default_rng([seed, 2]), ks_up_to(most_k), len(sample)
     smoother = Smoother(sample, model)
     signal, noise = (truth.mean(sample.x), truth.noise) if truth and truth.noise else (np.zeros(n), 1.0)
     watched = random.permutation(n)[:MOST_WATCHED]
-    probed = smoother.neighbours(sample.x[watched[:LEAST_WATCHED]], largest_k)
+    probed = smoother.neighbours(sample.x[watched[:LEAST_WATCHED]], most_k)
     width = max(found.point.shape[1] for _, found in probed)
     watched = watched[: max(LEAST_WATCHED, MOST_NEIGHBOURS // width)]
     lists: list[tuple[Array, Neighbours, Array]] = []
-    for rows, found in smoother.neighbours(sample.x[watched], largest_k):
+    for rows, found in smoother.neighbours(sample.x[watched], most_k):
         lists.append((watched[rows], found, smoother.means(found, signal, ks)))
         yield Progress(0.0)
     own_weights = np.concatenate([smoother.own_weights(found, ks) for _, found, _ in lists])

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,13 +11,28 @@ from knnstudio.data.recipe import Recipe
 from knnstudio.engine.params import Params
 from knnstudio.engine.progress import Steps, portion
 from knnstudio.engine.validation.predictors import LINEAR, Predictor, knn_predictor
-from knnstudio.labs.settings import GrowthSettings
-from knnstudio.labs.simulation import ErrorCurves, Exam, ladder, paced, sample_of
+from knnstudio.labs.growth import GrowthSettings
+from knnstudio.labs.monte_carlo import ErrorCurves, Requests, TruthScorer, paced, round_numbers, sample_of
+from knnstudio.labs.obstacles import k_above, known_recipe, without_truth
+from knnstudio.study.analyses.advice import Advice
+from knnstudio.study.study import Study
 
 LEAST_N = 10
 TEST_POINTS = 600
-# The columns of `yardsticks`.
+# The columns of `reference_curves`.
 ONE, GROWING, LEAST_SQUARES = range(3)
+
+
+def obstacle(study: Study) -> Advice | None:
+    most = study.labs.growth.largest_n
+    return without_truth(study, "This lab needs ever more training points.") or k_above(
+        study, most, f"the largest training set has {most:,} points"
+    )
+
+
+def requests(study: Study) -> Requests:
+    shared = replace(known_recipe(study), n=0, sample=0), study.model, study.labs.growth, study.labs.seed
+    return {"reference": (reference_curves, *shared), "fixed": (fixed_k, *shared, study.k)}
 
 
 def growing_k(n: int) -> int:
@@ -24,8 +40,10 @@ def growing_k(n: int) -> int:
     return round(math.sqrt(n))
 
 
-def yardsticks(recipe: Recipe, model: Params, settings: GrowthSettings, seed: int) -> Steps[ErrorCurves]:
-    """1-NN, a growing k and least squares."""
+def reference_curves(
+    recipe: Recipe, model: Params, settings: GrowthSettings, seed: int
+) -> Steps[ErrorCurves]:
+    """The test errors of 1-NN, a growing k and least squares, which don't depend on the study's k."""
 
     def learners(n: int) -> list[Predictor]:
         return [knn_predictor(model, np.array([1, growing_k(n)])), LINEAR]
@@ -34,7 +52,7 @@ def yardsticks(recipe: Recipe, model: Params, settings: GrowthSettings, seed: in
 
 
 def fixed_k(recipe: Recipe, model: Params, settings: GrowthSettings, seed: int, k: int) -> Steps[ErrorCurves]:
-    """On the same rows as `yardsticks`; NaN where n is below k."""
+    """On the same rows as `reference_curves`; NaN where n is below k."""
     return _curves(recipe, settings, seed, lambda n: [knn_predictor(model, np.array([k]))] * (k <= n), k)
 
 
@@ -45,19 +63,19 @@ def _curves(
     learners: Callable[[int], list[Predictor]],
     k: int | None,
 ) -> Steps[ErrorCurves]:
-    truth, ns = truth_of(recipe), ladder(LEAST_N, settings.largest_n)
+    truth, ns = truth_of(recipe), round_numbers(LEAST_N, settings.largest_n)
     trials = np.full((settings.repeats, len(ns), 1 if k else 3), np.nan)
 
     def work() -> Steps[None]:
         for repeat in range(settings.repeats):
             random, done = np.random.default_rng([seed, 3, repeat]), repeat / settings.repeats
-            exam = Exam(truth, truth.draw(TEST_POINTS, random)[0])
+            scorer = TruthScorer(truth, truth.draw(TEST_POINTS, random)[0])
             everything = sample_of(truth, *truth.draw(settings.largest_n, random))
             for index, n in enumerate(ns.tolist()):
                 errors: list[float] = []
                 for learner in learners(n):
-                    marking = exam.errors(learner.on_rows(everything.take(slice(n)), exam.x))
-                    errors.extend((yield from portion(marking, done, done)))
+                    scoring = scorer.errors(learner.on_rows(everything.take(slice(n)), scorer.x))
+                    errors.extend((yield from portion(scoring, done, done)))
                 trials[repeat, index, : len(errors)] = errors
 
     return (yield from paced(work(), lambda: ErrorCurves.of(truth, ns, trials, k)))

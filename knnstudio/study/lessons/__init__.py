@@ -17,10 +17,11 @@ from knnstudio.study.view_state import ViewState
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    """`data` names an `example`, or a `generator` and what differs from its default recipe.
+    """A ready study, with a few sentences on what to try.
 
-    settings, outlook: what differs from the defaults for that data.
-    controls: the labels of the side panel's controls that stay in presentation mode.
+    data: an `example`, or a `generator` and what differs from its default recipe.
+    settings, view_state: what differs from the defaults for that data.
+    controls: the ids of the side panel's controls that stay in presentation mode.
     """
 
     name: str

@@ -8,36 +8,27 @@ from knnstudio.gui.context import AppContext
 from knnstudio.gui.panels.model import FEATURES, VOTES
 from knnstudio.gui.plotting.axis import Scale, count_scale
 from knnstudio.gui.plotting.sketch import DASHED, Sketch
-from knnstudio.gui.views.labs.lab import LabPage, Showing
+from knnstudio.gui.views.labs.lab import LabContent, LabPage
 from knnstudio.gui.views.labs.marks import curve, figure
-from knnstudio.labs.cost import LARGEST_K, Timings
-from knnstudio.study.analyses.advice import Advice
-from knnstudio.study.lab_obstacles import k_above
-from knnstudio.study.lab_requests import Requests, cost_requests
+from knnstudio.labs.cost import simulation
+from knnstudio.labs.cost.simulation import Timings
 from knnstudio.study.numbers import Numbers
 from knnstudio.study.study import Study
 
 
 class CostPage(LabPage):
-    key, work = "cost", "Timing searches"
+    """The times of the kd-tree and of brute force, against n and p."""
+
+    key, lab, work = "cost", simulation, "Timing searches"
     reseed_text = "Measure again"
+    unused_controls = FEATURES + VOTES
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
         self.add_number("n, as p varies", "n", "The number of points in the plots against p.", step=5000)
         self.add_number("p, as n varies", "p", "The number of dimensions in the plot against n.")
 
-    @property
-    def unused_controls(self) -> tuple[str, ...]:
-        return FEATURES + VOTES
-
-    def obstacle(self, study: Study) -> Advice | None:
-        return k_above(study, LARGEST_K, f"this lab times searches for up to {LARGEST_K} neighbours")
-
-    def requests(self, study: Study) -> Requests:
-        return cost_requests(study)
-
-    def showing(self, study: Study) -> Showing:
+    def content(self, study: Study) -> LabContent:
         by_n, by_p = self.result("by_n"), self.result("by_p")
         figures = {
             "by_p": figure(_draw_times, _time_numbers, by_p),
@@ -45,9 +36,9 @@ class CostPage(LabPage):
             "visited": figure(_draw_visited, _visited_numbers, by_p),
         }
         if not (by_n and by_p):
-            return Showing(figures)
+            return LabContent(figures)
         timed = f"Gaussian points, k = {by_p.k}, {by_p.model.metric.label} distance"
-        return Showing(figures, f"{timed}. {_verdict(by_p)} {_verdict(by_n)}")
+        return LabContent(figures, f"{timed}. {_verdict(by_p)} {_verdict(by_n)}")
 
 
 def _names(found: Timings) -> tuple[str, str]:

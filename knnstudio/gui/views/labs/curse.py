@@ -13,15 +13,11 @@ from knnstudio.gui.plotting.dragging import Dragging
 from knnstudio.gui.plotting.sketch import DASHED, Sketch
 from knnstudio.gui.theme import class_symbol, faded
 from knnstudio.gui.views.labs import marks
-from knnstudio.gui.views.labs.lab import LabPage, Showing, generator_of
+from knnstudio.gui.views.labs.lab import LabContent, LabPage, generator_of
 from knnstudio.gui.widgets.basic import figure_text
-from knnstudio.labs import curse
-from knnstudio.labs.curse import IRRELEVANT, MANIFOLD, Concentration, Edges, edge_formula
-from knnstudio.labs.settings import CurseView
-from knnstudio.labs.simulation import ErrorCurves
-from knnstudio.study.analyses.advice import Advice
-from knnstudio.study.lab_obstacles import beyond_simulation, without_truth
-from knnstudio.study.lab_requests import Requests, curse_requests
+from knnstudio.labs.curse import CurseView, simulation
+from knnstudio.labs.curse.simulation import IRRELEVANT, MANIFOLD, Concentration, CubeEdges, edge_formula
+from knnstudio.labs.monte_carlo import ErrorCurves
 from knnstudio.study.numbers import Numbers, padded
 from knnstudio.study.study import Study
 
@@ -33,7 +29,9 @@ SIMULATED_SHARES = np.array([0.001, 0.01, 0.05, *np.linspace(0.1, 1, 10)])
 
 
 class CursePage(LabPage):
-    key, work = "curse", "Adding dimensions"
+    """Neighbourhoods, distances and test errors as dimensions are added."""
+
+    key, lab, work = "curse", simulation, "Adding dimensions"
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
@@ -59,19 +57,10 @@ class CursePage(LabPage):
         unused = {CurseView.EDGES: DISTANCE + FEATURES + VOTES, CurseView.DISTANCES: FEATURES + VOTES}
         return unused.get(self.context.study.labs.curse.view, ())
 
-    def obstacle(self, study: Study) -> Advice | None:
-        if study.labs.curse.view is not CurseView.ERRORS:
-            return None
-        need = "This view adds features to many new training sets."
-        return without_truth(study, need) or beyond_simulation(study, curse.MOST_ROWS)
-
     def subject(self, study: Study) -> Hashable:
         return generator_of(study), study.labs.curse.largest_p
 
-    def requests(self, study: Study) -> Requests:
-        return curse_requests(study)
-
-    def showing(self, study: Study) -> Showing:
+    def content(self, study: Study) -> LabContent:
         own = study.labs.curse
         if own.view is CurseView.EDGES:
             edges = self.result("edges")
@@ -79,20 +68,20 @@ class CursePage(LabPage):
                 "edge_by_p": marks.figure(_draw_by_p, _by_p_numbers, edges, own.share),
                 "edge_by_share": marks.figure(_draw_by_share, _by_share_numbers, edges, own.share),
             }
-            return Showing(figures, _edge_sentence(edges, own.share) if edges else "")
+            return LabContent(figures, _edge_sentence(edges, own.share) if edges else "")
         if own.view is CurseView.DISTANCES:
             found = self.result("distances")
             figures = {
                 "distances": marks.figure(_draw_densities, _density_numbers, found),
                 "contrast": marks.figure(_draw_contrast, _contrast_numbers, found),
             }
-            return Showing(figures, _distance_sentence(found) if found else "")
+            return LabContent(figures, _distance_sentence(found) if found else "")
         knn, linear = self.result("knn"), self.result("linear")
         figures = {
             "irrelevant": marks.figure(_draw_irrelevant, _error_numbers, knn, linear),
             "manifold": marks.figure(_draw_manifold, _error_numbers, knn, linear),
         }
-        return Showing(figures, _error_sentence(knn) if knn else "")
+        return LabContent(figures, _error_sentence(knn) if knn else "")
 
     def _drag_share(self, share: float, gesture: Hashable) -> None:
         low, high = self.context.study.labs.curse.limits("share")
@@ -110,7 +99,7 @@ def _percent(share: float) -> str:
     return f"{100 * share:.3g}%"
 
 
-def _edge_sentence(edges: Edges, share: float) -> str:
+def _edge_sentence(edges: CubeEdges, share: float) -> str:
     simulated, some = edges.holding(share), _shown(edges.ps)[1:4]
     return (
         f"To hold {_percent(share)} of uniform data, a cube needs an edge of "
@@ -125,12 +114,10 @@ def _shares(share: float) -> list[float]:
     return sorted({share, *OTHER_SHARES}, reverse=True)
 
 
-def _draw_by_p(edges: Edges, share: float, sketch: Sketch) -> None:
+def _draw_by_p(edges: CubeEdges, share: float, sketch: Sketch) -> None:
     theme, ps = sketch.theme, np.geomspace(1, edges.ps[-1], 120)
-    sketch.title, sketch.caption = (
-        "A neighbourhood's edge against p",
-        f"Lines: the p-th root of r. Markers: {curse.CUBE_POINTS:,} simulated points.",
-    )
+    sketch.title = "A neighbourhood's edge against p"
+    sketch.caption = f"Lines: the p-th root of r. Markers: {simulation.CUBE_POINTS:,} simulated points."
     sketch.x, sketch.y = count_scale(int(edges.ps[-1]), P_TITLE), EDGE
     for each in _shares(share):
         colour, symbol = (
@@ -141,17 +128,15 @@ def _draw_by_p(edges: Edges, share: float, sketch: Sketch) -> None:
         sketch.dots(simulated, colour, f"r = {_percent(each)}", size=9, symbol=symbol)
 
 
-def _by_p_numbers(edges: Edges, share: float) -> Numbers:
+def _by_p_numbers(edges: CubeEdges, share: float) -> Numbers:
     numbers: Numbers = [("p", edges.ps)]
     for each in _shares(share):
-        numbers += [
-            (f"formula_{each:g}", edge_formula(each, edges.ps)),
-            (f"simulated_{each:g}", edges.holding(each)),
-        ]
+        formula, simulated = edge_formula(each, edges.ps), edges.holding(each)
+        numbers += [(f"formula_{each:g}", formula), (f"simulated_{each:g}", simulated)]
     return numbers
 
 
-def _draw_by_share(edges: Edges, share: float, sketch: Sketch) -> None:
+def _draw_by_share(edges: CubeEdges, share: float, sketch: Sketch) -> None:
     shares, simulated = np.linspace(0, 1, 120) ** 4, edges.holding(SIMULATED_SHARES)
     sketch.title, sketch.caption = "The edge against the share of the data", "Drag to change the share."
     sketch.x, sketch.y = Scale("r (share of the data in the cube)", span=(-0.03, 1.03)), EDGE
@@ -163,7 +148,7 @@ def _draw_by_share(edges: Edges, share: float, sketch: Sketch) -> None:
     sketch.current(share, f"r = {_percent(share)}")
 
 
-def _by_share_numbers(edges: Edges, _: float) -> Numbers:
+def _by_share_numbers(edges: CubeEdges, _: float) -> Numbers:
     numbers: Numbers = [("share", SIMULATED_SHARES)]
     for index, p in _shown(edges.ps):
         simulated = edges.holding(SIMULATED_SHARES)[index]
@@ -174,14 +159,14 @@ def _by_share_numbers(edges: Edges, _: float) -> Numbers:
 def _distance_sentence(found: Concentration) -> str:
     ratios = found.farthest / found.nearest
     return (
-        f"Of {curse.POINTS_PER_QUERY} uniform points under the {found.model.metric.label} distance, "
+        f"Of {simulation.POINTS_PER_QUERY} uniform points under the {found.model.metric.label} distance, "
         f"the farthest is {ratios[1]:.0f} times as far away as the nearest at p = 2, "
         f"and {ratios[-1]:.2f} times at p = {found.ps[-1]:,}."
     )
 
 
 def _draw_densities(found: Concentration, sketch: Sketch) -> None:
-    bins, shown = curse.RELATIVE_BINS, _shown(found.ps)[1:]
+    bins, shown = simulation.RELATIVE_BINS, _shown(found.ps)[1:]
     sketch.title = "Distances from a random point"
     sketch.x = Scale("Distance / mean distance", span=(0, 2.2))
     sketch.y = Scale("Density", span=(0, marks.from_zero(1.05 * found.densities[shown[-1][0]].max())[1]))
@@ -193,16 +178,14 @@ def _draw_densities(found: Concentration, sketch: Sketch) -> None:
 
 def _density_numbers(found: Concentration) -> Numbers:
     densities = ((f"density_p{p}", each) for p, each in zip(found.ps, found.densities, strict=True))
-    return [("from", curse.RELATIVE_BINS[:-1]), ("to", curse.RELATIVE_BINS[1:]), *densities]
+    return [("from", simulation.RELATIVE_BINS[:-1]), ("to", simulation.RELATIVE_BINS[1:]), *densities]
 
 
 def _draw_contrast(found: Concentration, sketch: Sketch) -> None:
     theme, ps, formula = sketch.theme, found.ps, found.sd_formula
     sketch.title = "The nearest and the farthest close in"
-    sketch.x, sketch.y = (
-        count_scale(int(ps[-1]), P_TITLE),
-        Scale("Distance / mean distance", span=(-0.05, 2.6)),
-    )
+    sketch.x = count_scale(int(ps[-1]), P_TITLE)
+    sketch.y = Scale("Distance / mean distance", span=(-0.05, 2.6))
     marks.curve(sketch, ps, found.farthest, theme.linear, "Farthest", "t1")
     marks.curve(sketch, ps, found.nearest, theme.class_colour(0), "Nearest")
     sketch.band(ps, 1 - found.sd, 1 + found.sd, faded(theme.muted, 0.22), "Mean ± SD")

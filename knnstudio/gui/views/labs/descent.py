@@ -12,18 +12,21 @@ from knnstudio.gui.panels.model import FEATURES
 from knnstudio.gui.plotting.axis import Scale, count_scale
 from knnstudio.gui.plotting.sketch import DASHED, DOTTED, Sketch
 from knnstudio.gui.views.error_figure import n_over_k_title
-from knnstudio.gui.views.labs.lab import LabPage, Showing
+from knnstudio.gui.views.labs.lab import LabContent, LabPage
 from knnstudio.gui.views.labs.marks import figure, from_zero
 from knnstudio.gui.widgets.basic import figure_text, ignore_passing_wheel, label
-from knnstudio.labs.descent import INPUTS, RIDGES, Descent
-from knnstudio.labs.simulation import nearest
-from knnstudio.study.lab_requests import Requests, descent_requests
+from knnstudio.labs.descent import simulation
+from knnstudio.labs.descent.simulation import INPUTS, RIDGES, DescentCurves
+from knnstudio.labs.monte_carlo import nearest
 from knnstudio.study.numbers import Numbers
 from knnstudio.study.study import Study
 
 
 class DescentPage(LabPage):
-    key, work = "descent", "Fitting random features"
+    """The errors of least squares on random features, beside kNN's."""
+
+    key, lab, work = "descent", simulation, "Fitting random features"
+    unused_controls = (*FEATURES, "model.vote_ties")
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
@@ -43,29 +46,22 @@ class DescentPage(LabPage):
         self._penalty = label()
         self._penalty.setIndent(8)
         hint = "The penalty λ on the squared coefficients."
-        self.control().add("Ridge", self.ridge, hint, show=self._show_ridge)
+        self.control().add("labs.descent.ridge", "Ridge", self.ridge, hint, show=self._show_ridge)
         self.strip.addWidget(self._penalty)
-        self.drag_k("knn", lambda ratio: min(self.result("knn").task.n / ratio, self._most_k()))
+        self.drag_k("knn", lambda ratio: min(self.result("knn").data.n / ratio, self._most_k()))
 
-    @property
-    def unused_controls(self) -> tuple[str, ...]:
-        return (*FEATURES, "Vote ties")
-
-    def requests(self, study: Study) -> Requests:
-        return descent_requests(study)
-
-    def showing(self, study: Study) -> Showing:
+    def content(self, study: Study) -> LabContent:
         features, knn = self.result("features"), self.result("knn")
         notch = nearest(RIDGES, study.labs.descent.ridge)
         figures = {
             "features": figure(_draw_features, _feature_numbers, features, notch),
             "knn": figure(_draw_knn, _knn_numbers, knn, study.k),
         }
-        return Showing(figures, _sentence(features, knn, notch) if features and knn else "")
+        return LabContent(figures, _sentence(features, knn, notch) if features and knn else "")
 
     def _most_k(self) -> int:
         """The other tabs share k, and it should still suit their data."""
-        return min(self.result("knn").task.n, max(len(self.context.study.dataset), 1))
+        return min(self.result("knn").data.n, max(len(self.context.study.dataset), 1))
 
     def _set_ridge(self, notch: int) -> None:
         gesture = self._gesture if self.ridge.isSliderDown() else "ridge by key"
@@ -82,8 +78,8 @@ def _penalty(notch: int) -> str:
     return f"λ = {np.format_float_positional(RIDGES[notch], 2, fractional=False, trim='-')}"
 
 
-def _sentence(features: Descent, knn: Descent, notch: int) -> str:
-    test, n = features.test[:, notch], features.task.n
+def _sentence(features: DescentCurves, knn: DescentCurves, notch: int) -> str:
+    test, n = features.test[:, notch], features.data.n
     return (
         f"On this lab's own data, {n} points with {INPUTS} inputs, the test error is "
         f"{figure_text(test[nearest(features.x, n)])} with {n} features and {figure_text(test[-1])} with "
@@ -92,14 +88,14 @@ def _sentence(features: Descent, knn: Descent, notch: int) -> str:
     )
 
 
-def _frame(found: Descent, sketch: Sketch, x: Scale) -> None:
+def _frame(found: DescentCurves, sketch: Sketch, x: Scale) -> None:
     """The same height for both plots, whatever the peak's."""
-    sketch.x, sketch.y = x, Scale("Mean squared error", span=from_zero(2 * (0.8 + found.task.noise**2)))
-    sketch.level(found.task.noise**2, sketch.pen(sketch.theme.ink, 1.4, DASHED), "Noise σ²")
+    sketch.x, sketch.y = x, Scale("Mean squared error", span=from_zero(2 * (0.8 + found.data.noise**2)))
+    sketch.level(found.data.noise**2, sketch.pen(sketch.theme.ink, 1.4, DASHED), "Noise σ²")
 
 
-def _draw_features(found: Descent, notch: int, sketch: Sketch) -> None:
-    theme, x, n, test = sketch.theme, found.x, found.task.n, found.test[:, notch]
+def _draw_features(found: DescentCurves, notch: int, sketch: Sketch) -> None:
+    theme, x, n, test = sketch.theme, found.x, found.data.n, found.test[:, notch]
     sketch.title = f"Least squares on random features, {_penalty(notch)}"
     sketch.caption = (
         f"The fit of least norm where several are exact. Medians of {found.repeats} training sets."
@@ -114,7 +110,7 @@ def _draw_features(found: Descent, notch: int, sketch: Sketch) -> None:
     sketch.tag(n, math.nan, f"Peak of {test.max():,.1f} at {x[test.argmax()]}" if off_scale else f"n = {n}")
 
 
-def _feature_numbers(found: Descent, notch: int) -> Numbers:
+def _feature_numbers(found: DescentCurves, notch: int) -> Numbers:
     return [
         ("features", found.x),
         ("ridge", np.full(len(found.x), RIDGES[notch])),
@@ -124,9 +120,9 @@ def _feature_numbers(found: Descent, notch: int) -> Numbers:
     ]
 
 
-def _draw_knn(found: Descent, k: int, sketch: Sketch) -> None:
+def _draw_knn(found: DescentCurves, k: int, sketch: Sketch) -> None:
     assert found.model
-    theme, n = sketch.theme, found.task.n
+    theme, n = sketch.theme, found.data.n
     sketch.title = "kNN on the same data"
     sketch.caption = "At k = 1 it fits every point, and can grow no more flexible."
     _frame(found, sketch, count_scale(n, n_over_k_title(found.model)))
@@ -136,10 +132,10 @@ def _draw_knn(found: Descent, k: int, sketch: Sketch) -> None:
         sketch.current(n / k, f"k = {k}")
 
 
-def _knn_numbers(found: Descent, _: int) -> Numbers:
+def _knn_numbers(found: DescentCurves, _: int) -> Numbers:
     return [
         ("k", found.x),
-        ("n_over_k", found.task.n / found.x),
+        ("n_over_k", found.data.n / found.x),
         ("train_error", found.train),
         ("test_error", found.test),
     ]

@@ -7,25 +7,24 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QSignalBlocker
 
+from knnstudio.engine.arrays import Array
 from knnstudio.engine.validation.splits import MAX_REPEATS, Scheme
 from knnstudio.gui.context import AppContext
+from knnstudio.gui.panels.validation import in_folds
 from knnstudio.gui.plotting.axis import Scale, count_scale, error_scale
 from knnstudio.gui.plotting.dragging import Pointing
 from knnstudio.gui.plotting.legend import Key
 from knnstudio.gui.plotting.sketch import DASHED, Sketch
 from knnstudio.gui.theme import faded
 from knnstudio.gui.views.canvas.figure import CanvasFigure
-from knnstudio.gui.views.labs.lab import LabPage, Showing
+from knnstudio.gui.views.labs.lab import LabContent, LabPage
 from knnstudio.gui.views.labs.marks import figure, from_zero
 from knnstudio.gui.widgets.basic import figure_text
 from knnstudio.gui.widgets.forms import NumberBox, options_of
-from knnstudio.labs.folds import Luck, Shuffled
-from knnstudio.labs.settings import FoldsView
-from knnstudio.study.analyses.advice import Advice
+from knnstudio.labs.folds import FoldsView, simulation
+from knnstudio.labs.folds.simulation import MOST_SHUFFLED_ROWS, SchemeCurves, ShuffleResults
+from knnstudio.labs.folds.splits import SplitFit
 from knnstudio.study.analyses.validation_setup import ValidationSetup
-from knnstudio.study.lab_folds import MOST_SHUFFLED_ROWS, Split
-from knnstudio.study.lab_obstacles import beyond_split, without_folds, without_rows
-from knnstudio.study.lab_requests import Requests, folds_requests
 from knnstudio.study.numbers import Numbers, labelled, padded
 from knnstudio.study.study import Overlay, Study
 from knnstudio.study.view_state import frame_of
@@ -36,24 +35,24 @@ BAR_HEIGHT = 8
 
 
 class FoldsPage(LabPage):
-    key, work = "folds", "Cross-validating"
+    """The splits of a cross-validation, and its curves under other shuffles."""
+
+    key, lab, work = "folds", simulation, "Cross-validating"
     seed_path, reseed_text = "splitting.seed", "Shuffle"
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
-
-        def in_folds(study: Study) -> bool:
-            return study.splitting.scheme is Scheme.FOLDS
-
         self.add_views(FoldsView)
         schemes = options_of(scheme for scheme in Scheme if scheme is not Scheme.NONE)
         self.add_choice("By", "splitting.scheme", schemes, "How the training rows are split.")
         self.control().number("Folds", "splitting.folds", (2, 1000), "The number of parts.", in_folds)
-        self.control().number("Repeats", "splitting.repeats", (1, MAX_REPEATS), "Deals to average.", in_folds)
+        self.control().number(
+            "Repeats", "splitting.repeats", (1, MAX_REPEATS), "Shuffles to average.", in_folds
+        )
         self._split = NumberBox(lambda split: self._choose(split, "split by key"), 1, 1_000_000)
         self._split.setWrapping(True)
-        self.control().add("Split", self._split, "The split to show on the canvas.", _shows_splits)
-        hint = "How many times the rows are dealt anew."
+        self.control().add("labs.folds.split", "Split", self._split, "The split to show.", _shows_splits)
+        hint = "How many times the rows are shuffled."
         self.add_number("Shuffles", "shuffles", hint, lambda study: not _shows_splits(study), step=10)
         self.named("diagram").pointer = Pointing(self.named("diagram"), self._point_at)
 
@@ -61,17 +60,10 @@ class FoldsPage(LabPage):
     def uses_k(self) -> bool:
         return _shows_splits(self.context.study)
 
-    def obstacle(self, study: Study) -> Advice | None:
-        found = without_rows(study, 2) or without_folds(study)
-        return found or (beyond_split(study) if _shows_splits(study) else None)
-
     def subject(self, study: Study) -> Hashable:
         return frame_of(study)
 
-    def requests(self, study: Study) -> Requests:
-        return folds_requests(study)
-
-    def showing(self, study: Study) -> Showing:
+    def content(self, study: Study) -> LabContent:
         if _shows_splits(study):
             split = self.result("split")
             if split:
@@ -80,25 +72,18 @@ class FoldsPage(LabPage):
             self._split.show_value(study.labs.folds.split)
             figures = {
                 "diagram": figure(_draw_diagram, _diagram_numbers, split),
-                "canvas": figure(_draw_canvas, Split.held_numbers, split),
+                "canvas": figure(_draw_canvas, SplitFit.held_numbers, split),
             }
-            return Showing(figures, _split_sentence(split) if split else "")
-        luck = self.result("luck")
-        scheme = luck and luck.under(ValidationSetup.of(study).split.splitting)
+            return LabContent(figures, _split_sentence(split) if split else "")
+        found, setup = self.result("shuffles"), ValidationSetup.of(study)
+        scheme = found and found.under(setup.split.splitting)
+        errors = error_scale(setup.error_name, bool(study.dataset.classes))
         figures = {
-            "curves": figure(
-                partial(
-                    _draw_curves,
-                    error_scale(ValidationSetup.of(study).error_name, bool(study.dataset.classes)),
-                ),
-                _curve_numbers,
-                luck,
-                scheme,
-            ),
-            "chosen_k": figure(_draw_choices, _choice_numbers, luck),
-            "movement": figure(_draw_movement, _movement_numbers, luck),
+            "curves": figure(partial(_draw_curves, errors), _curve_numbers, found, scheme),
+            "chosen_k": figure(_draw_choices, _choice_numbers, found),
+            "movement": figure(_draw_movement, _movement_numbers, found),
         }
-        return Showing(figures, _luck_sentence(luck, study) if luck else "")
+        return LabContent(figures, _shuffles_sentence(found, study) if found else "")
 
     def _choose(self, split: int, gesture: Hashable) -> None:
         self.context.document.set("labs.folds.split", split, "Show another split", gesture)
@@ -112,7 +97,7 @@ def _shows_splits(study: Study) -> bool:
     return study.labs.folds.view is FoldsView.SPLITS
 
 
-def _split_sentence(split: Split) -> str:
+def _split_sentence(split: SplitFit) -> str:
     diagram, scored = split.diagram, len(split.actual)
     some = "them" if scored == split.held_count else f"{scored:,} of them"
     error = "error" if diagram.sample.classes else "mean squared error"
@@ -123,7 +108,7 @@ def _split_sentence(split: Split) -> str:
     )
 
 
-def _draw_diagram(split: Split, sketch: Sketch) -> None:
+def _draw_diagram(split: SplitFit, sketch: Sketch) -> None:
     diagram, theme, classes = split.diagram, sketch.theme, split.diagram.sample.classes
     count, width = diagram.held.shape
     sketch.title, sketch.gridlines = "The rows that each split holds out", False
@@ -149,19 +134,16 @@ def _draw_diagram(split: Split, sketch: Sketch) -> None:
     sketch.caption = f"{some}, in the order in which they are first held out."
 
 
-def _diagram_numbers(split: Split) -> Numbers:
+def _diagram_numbers(split: SplitFit) -> Numbers:
     diagram = split.diagram
     return [
         ("row", split.diagram_numbers),
         ("target", labelled(diagram.sample.y, diagram.sample.classes)),
-        *(
-            (f"held_out_{n + 1}", held.astype(int))
-            for n, held in zip(diagram.splits, diagram.held, strict=True)
-        ),
+        *((f"held_out_{n + 1}", diagram.held[at].astype(int)) for at, n in enumerate(diagram.splits)),
     ]
 
 
-def _draw_canvas(split: Split, sketch: Sketch) -> None:
+def _draw_canvas(split: SplitFit, sketch: Sketch) -> None:
     theme, grid, classes = sketch.theme, split.grid, split.diagram.sample.classes
     title = f"Split {split.index + 1:,}: fitted without its held-out rows, k = {split.picture.k:,}"
     overlays = frozenset({Overlay.BOUNDARY} if classes and split.picture.map else ())
@@ -181,22 +163,22 @@ def _draw_canvas(split: Split, sketch: Sketch) -> None:
         sketch.caption = f"There is no map under the {split.picture.scene.spec.model.metric.label} distance."
 
 
-def _luck_sentence(luck: Luck, study: Study) -> str:
-    def choices(each: Shuffled) -> str:
+def _shuffles_sentence(found: ShuffleResults, study: Study) -> str:
+    def choices(each: SchemeCurves) -> str:
         low, high = each.chosen.min(), each.chosen.max()
         return f"{each.name.lower()}: {low}" + f" to {high}" * bool(high > low)
 
-    text = f"The k that is chosen over {len(luck.schemes[0].chosen)} shuffles of the same rows. "
-    text += "; ".join(map(choices, luck.schemes)).capitalize() + "."
+    text = f"The k that is chosen over {len(found.schemes[0].chosen)} shuffles of the same rows. "
+    text += "; ".join(map(choices, found.schemes)).capitalize() + "."
     if study.splitting.in_order:
         return f"{text} Blocks in order are never shuffled."
-    sampled = luck.rows >= 0.9 * MOST_SHUFFLED_ROWS and len(study.dataset) > MOST_SHUFFLED_ROWS
-    return text + f" The lab uses {luck.rows:,} of the rows." * sampled
+    sampled = found.rows >= 0.9 * MOST_SHUFFLED_ROWS and len(study.dataset) > MOST_SHUFFLED_ROWS
+    return text + f" The lab uses {found.rows:,} of the rows." * sampled
 
 
-def _draw_curves(errors: Scale, luck: Luck, scheme: Shuffled, sketch: Sketch) -> None:
+def _draw_curves(errors: Scale, found: ShuffleResults, scheme: SchemeCurves, sketch: Sketch) -> None:
     theme, ks, count = sketch.theme, scheme.ks, len(scheme.curves)
-    colour = theme.class_colour(luck.schemes.index(scheme))
+    colour = theme.class_colour(found.schemes.index(scheme))
     sketch.title = f"CV curves: {scheme.name.lower()}"
     sketch.x, sketch.y = count_scale(int(ks[-1])), errors
     sketch.line(ks, scheme.curves, sketch.pen(faded(colour, 0.45 if count > 1 else 1), 1.2), "One shuffle")
@@ -208,16 +190,16 @@ def _draw_curves(errors: Scale, luck: Luck, scheme: Shuffled, sketch: Sketch) ->
         sketch.caption = "Leaving one out involves no shuffle, so there is only one curve."
 
 
-def _curve_numbers(_: Luck, scheme: Shuffled) -> Numbers:
+def _curve_numbers(_: ShuffleResults, scheme: SchemeCurves) -> Numbers:
     return [("k", scheme.ks), *((f"shuffle_{index + 1}", each) for index, each in enumerate(scheme.curves))]
 
 
-def _draw_choices(luck: Luck, sketch: Sketch) -> None:
-    count = len(luck.schemes)
+def _draw_choices(found: ShuffleResults, sketch: Sketch) -> None:
+    count = len(found.schemes)
     sketch.title = "The k that each shuffle chooses"
-    sketch.x = count_scale(max(len(each.ks) for each in luck.schemes), "Chosen k")
+    sketch.x = count_scale(max(len(each.ks) for each in found.schemes), "Chosen k")
     sketch.y = Scale("Scheme, by colour", span=(-0.6, count - 0.4), names=("",) * count)
-    for index, each in enumerate(luck.schemes):
+    for index, each in enumerate(found.schemes):
         # Spread a little, so that equal choices don't hide each other.
         levels = count - 1 - index + np.linspace(0.3, -0.3, len(each.chosen) + 2)[1:-1]
         sketch.dots(
@@ -225,25 +207,22 @@ def _draw_choices(luck: Luck, sketch: Sketch) -> None:
         )
 
 
-def _choice_numbers(luck: Luck) -> Numbers:
-    count = max(len(each.chosen) for each in luck.schemes)
-    return [
-        ("shuffle", np.arange(count) + 1),
-        *((each.name, padded(each.chosen, count)) for each in luck.schemes),
-    ]
+def _choice_numbers(found: ShuffleResults) -> Numbers:
+    return _by_scheme("shuffle", {each.name: each.chosen for each in found.schemes})
 
 
-def _draw_movement(luck: Luck, sketch: Sketch) -> None:
+def _draw_movement(found: ShuffleResults, sketch: Sketch) -> None:
     sketch.title = "How far the curve moves"
-    sketch.x = count_scale(max(len(each.ks) for each in luck.schemes))
-    sketch.y = Scale("SD over shuffles", span=from_zero(max(each.movement.max() for each in luck.schemes)))
-    for index, each in enumerate(luck.schemes):
-        sketch.line(each.ks, each.movement, sketch.pen(sketch.theme.class_colour(index), 2), each.name)
+    sketch.x = count_scale(max(len(each.ks) for each in found.schemes))
+    sketch.y = Scale("SD over shuffles", span=from_zero(max(each.sd.max() for each in found.schemes)))
+    for index, each in enumerate(found.schemes):
+        sketch.line(each.ks, each.sd, sketch.pen(sketch.theme.class_colour(index), 2), each.name)
 
 
-def _movement_numbers(luck: Luck) -> Numbers:
-    count = max(len(each.ks) for each in luck.schemes)
-    return [
-        ("k", np.arange(count) + 1),
-        *((each.name, padded(each.movement, count)) for each in luck.schemes),
-    ]
+def _movement_numbers(found: ShuffleResults) -> Numbers:
+    return _by_scheme("k", {each.name: each.sd for each in found.schemes})
+
+
+def _by_scheme(counter: str, columns: dict[str, Array]) -> Numbers:
+    count = max(map(len, columns.values()))
+    return [(counter, np.arange(count) + 1), *((name, padded(each, count)) for name, each in columns.items())]

@@ -9,43 +9,37 @@ from knnstudio.gui.context import AppContext
 from knnstudio.gui.plotting.axis import Scale, count_scale
 from knnstudio.gui.plotting.sketch import DASHED, DOTTED, Sketch
 from knnstudio.gui.theme import faded
-from knnstudio.gui.views.labs.lab import LabPage, Showing
+from knnstudio.gui.views.labs.lab import LabContent, LabPage
 from knnstudio.gui.views.labs.marks import error_columns, figure
-from knnstudio.labs.freedom import Freedom
-from knnstudio.labs.simulation import nearest
-from knnstudio.study.analyses.advice import Advice
-from knnstudio.study.lab_obstacles import beyond_training, without_rows
-from knnstudio.study.lab_requests import Requests, freedom_requests
+from knnstudio.labs.freedom import simulation
+from knnstudio.labs.freedom.simulation import Freedom
+from knnstudio.labs.monte_carlo import nearest
 from knnstudio.study.numbers import Numbers, padded
 from knnstudio.study.study import Study
 from knnstudio.study.view_state import source_of
 
 
 class FreedomPage(LabPage):
-    key, work = "freedom", "Measuring degrees of freedom"
+    """The measured degrees of freedom, beside the theory."""
+
+    key, lab, work = "freedom", simulation, "Measuring degrees of freedom"
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
         self.add_number("Sets", "sets", "How many times new targets are drawn at the same x.", step=100)
         self.drag_k("against_k", lambda k: min(k, self.result("freedom").rows))
 
-    def obstacle(self, study: Study) -> Advice | None:
-        return without_rows(study, 2) or beyond_training(study)
-
     def subject(self, study: Study) -> Hashable:
         return source_of(study)
 
-    def requests(self, study: Study) -> Requests:
-        return freedom_requests(study)
-
-    def showing(self, study: Study) -> Showing:
+    def content(self, study: Study) -> LabContent:
         found = self.result("freedom")
         at = nearest(found.ks, study.k) if found else 0
         figures = {
             "against_k": figure(_draw_curve, _curve_numbers, found, at),
             "one_row": figure(_draw_row, _row_numbers, found, at),
         }
-        return Showing(figures, _sentence(found, at) if found else "")
+        return LabContent(figures, _sentence(found, at) if found else "")
 
 
 def _theory_name(found: Freedom) -> str:
@@ -84,13 +78,11 @@ def _draw_curve(found: Freedom, at: int, sketch: Sketch) -> None:
         sketch.level(found.coefficients, sketch.pen(theme.ink, 2.2, DOTTED), "Its coefficients")
     sketch.current(ks[at], f"k = {ks[at]:,}")
     if found.repeats_rows:
-        sketch.caption = "Rows that coincide share their weight, which leaves fewer degrees of freedom."
+        sketch.caption = "Rows at distance 0 share their weight, which leaves fewer degrees of freedom."
     elif found.model.weights.interpolates:
         sketch.caption = f"Under {found.model.weights.label} each row decides its own fit, whatever k is."
     elif not found.model.weights.is_uniform:
-        sketch.caption = (
-            "Each row has more than 1 / k of the weight in its own fit, so the sum exceeds n / k."
-        )
+        sketch.caption = "A row has the most weight in its own fit, so beyond k = 1 the sum exceeds n / k."
 
 
 def _curve_numbers(found: Freedom, _: int) -> Numbers:

@@ -10,13 +10,11 @@ from knnstudio.gui.plotting.axis import Scale, count_scale
 from knnstudio.gui.plotting.sketch import DOTTED, Colour, Sketch
 from knnstudio.gui.theme import Theme
 from knnstudio.gui.views.labs import marks
-from knnstudio.gui.views.labs.lab import LabPage, Showing, generator_of
+from knnstudio.gui.views.labs.lab import LabContent, LabPage, generator_of
 from knnstudio.gui.widgets.basic import figure_text
-from knnstudio.labs.growth import GROWING, LEAST_SQUARES, ONE
-from knnstudio.labs.simulation import ErrorCurves
-from knnstudio.study.analyses.advice import Advice
-from knnstudio.study.lab_obstacles import k_above, without_truth
-from knnstudio.study.lab_requests import Requests, growth_requests
+from knnstudio.labs.growth import simulation
+from knnstudio.labs.growth.simulation import GROWING, LEAST_SQUARES, ONE
+from knnstudio.labs.monte_carlo import ErrorCurves
 from knnstudio.study.numbers import Numbers, padded
 from knnstudio.study.study import Study
 
@@ -26,32 +24,25 @@ EXCESS_RANGE = 1e5
 
 
 class GrowthPage(LabPage):
-    key, work = "growth", "Fitting ever larger training sets"
+    """Test errors against the size of the training set."""
+
+    key, lab, work = "growth", simulation, "Fitting ever larger training sets"
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
         self.add_number("Largest n", "largest_n", "Where the curves end.", step=5000)
         self.add_number("Repeats", "repeats", "The number of training sets of each size.", step=10)
 
-    def obstacle(self, study: Study) -> Advice | None:
-        most = study.labs.growth.largest_n
-        return without_truth(study, "This lab needs ever more training points.") or k_above(
-            study, most, f"the largest training set has {most:,} points"
-        )
-
     def subject(self, study: Study) -> Hashable:
         return generator_of(study), study.labs.growth.largest_n
 
-    def requests(self, study: Study) -> Requests:
-        return growth_requests(study)
-
-    def showing(self, study: Study) -> Showing:
-        results = self.result("yardsticks"), self.result("fixed")
+    def content(self, study: Study) -> LabContent:
+        results = self.result("reference"), self.result("fixed")
         figures = {
             "error": marks.figure(_draw_errors, _numbers, *results),
             "excess": marks.figure(_draw_excess, _excess_numbers, *results),
         }
-        return Showing(figures, _sentence(*results) if results[0] else "")
+        return LabContent(figures, _sentence(*results) if results[0] else "")
 
 
 def _learners(curves: ErrorCurves, fixed: ErrorCurves | None) -> Iterator[tuple[str, str, Estimate]]:
@@ -64,13 +55,12 @@ def _learners(curves: ErrorCurves, fixed: ErrorCurves | None) -> Iterator[tuple[
 
 
 def _style(name: str, theme: Theme) -> tuple[Colour, str]:
-    styles: dict[str, tuple[Colour, str]] = {
+    return {
         "one_nn": (theme.class_colour(1), "t1"),
         "current_k": (theme.class_colour(0), "o"),
         "growing_k": (theme.test, "s"),
         "linear": (theme.linear, "d"),
-    }
-    return styles[name]
+    }[name]
 
 
 def _sentence(curves: ErrorCurves, fixed: ErrorCurves | None) -> str:
@@ -121,7 +111,5 @@ def _numbers(curves: ErrorCurves, fixed: ErrorCurves | None) -> Numbers:
 
 
 def _excess_numbers(curves: ErrorCurves, fixed: ErrorCurves | None) -> Numbers:
-    return [
-        ("n", curves.x),
-        *((name, found.error - curves.floor) for name, _, found in _learners(curves, fixed)),
-    ]
+    excess = ((name, found.error - curves.floor) for name, _, found in _learners(curves, fixed))
+    return [("n", curves.x), *excess]

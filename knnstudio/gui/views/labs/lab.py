@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QSizePolicy
@@ -17,17 +17,24 @@ from knnstudio.gui.tasks.worker import CANCELLED, Channel
 from knnstudio.gui.views.page import Page
 from knnstudio.gui.widgets.basic import LEFT, Option, Picker, boxed, button, column, label, row
 from knnstudio.gui.widgets.forms import Form, When, always, options_of
+from knnstudio.labs.monte_carlo import Requests
 from knnstudio.study.analyses.advice import Advice
-from knnstudio.study.lab_requests import Requests
 from knnstudio.study.study import Study
 
 # The least height, at normal text size, for one plot above another.
-TWO_STOREYS = 440
+STACKING_HEIGHT = 440
+
+
+class Simulation(Protocol):
+    """A lab's `simulation` module, which says why it can't run on a study, or else what to compute."""
+
+    def obstacle(self, study: Study) -> Advice | None: ...
+    def requests(self, study: Study) -> Requests: ...
 
 
 @dataclass(frozen=True)
-class Showing:
-    """The plots to show, in order and by name. None keeps a plot's place until its result comes."""
+class LabContent:
+    """A lab's plots, in order and by name, and its sentence. None keeps a plot's place for its result."""
 
     figures: dict[str, Figure | None]
     sentence: str = ""
@@ -40,13 +47,15 @@ def generator_of(study: Study) -> Hashable:
 
 
 @dataclass
-class _Feed:
+class _LabJob:
+    """One request's channel, with its latest result or the reason why it failed."""
+
     channel: Channel
     result: Any = None
-    problem: str = ""
+    failure: str = ""
 
 
-class _Control(Form):
+class _StripForm(Form):
     """One row of a form, without the side panel's column of captions."""
 
     def add(self, *arguments: Any, **options: Any) -> None:
@@ -57,16 +66,20 @@ class _Control(Form):
 
 
 class LabPage(Page):
-    """`key` names the lab's settings in `Labs`, and begins the names of its plots."""
+    """A lab's page: a strip of controls, up to three plots, and a sentence on what they show.
+
+    key: its name in the registry, which also begins its plots' names. work: the progress bar's label.
+    """
 
     key: str
+    lab: Simulation
     work: str
     seed_path = "labs.seed"
     reseed_text = "New draws"
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
-        self._feeds: dict[str, _Feed] = {}
+        self._jobs: dict[str, _LabJob] = {}
         self._named: dict[str, Plot] = {}
         self._subject: Hashable = None
         self._obstacle: Advice | None = None
@@ -95,23 +108,16 @@ class LabPage(Page):
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
-    def obstacle(self, study: Study) -> Advice | None:
-        """Why the lab can't run."""
-        return None
-
     def subject(self, study: Study) -> Hashable:
         """While this stays the same, old results are shown until new ones come."""
         return None
 
-    def requests(self, study: Study) -> Requests:
-        raise NotImplementedError
-
-    def showing(self, study: Study) -> Showing:
+    def content(self, study: Study) -> LabContent:
         raise NotImplementedError
 
     def result(self, name: str) -> Any:
         """The latest result of a request, perhaps partial, or None."""
-        return self._feeds[name].result if name in self._feeds else None
+        return self._jobs[name].result if name in self._jobs else None
 
     def named(self, name: str) -> Plot:
         if name not in self._named:
@@ -123,11 +129,12 @@ class LabPage(Page):
 
     def control(self) -> Form:
         """A place in the strip for one control."""
-        form = _Control(self.context)
+        form = _StripForm(self.context)
         self.strip.addWidget(form, 0, Qt.AlignmentFlag.AlignVCenter)
         return form
 
     def add_number(self, text: str, name: str, hint: str, when: When = always, **shape: Any) -> None:
+        """A box for the lab's own setting `name`, within its range."""
         limits = self.context.study.setting(f"labs.{self.key}").limits(name)
         self.control().number(text, f"labs.{self.key}.{name}", limits, hint, when, **shape)
 
@@ -150,63 +157,63 @@ class LabPage(Page):
 
     def refresh(self) -> None:
         study = self.context.study
-        self._obstacle, subject = self.obstacle(study), self.subject(study)
-        requests = {} if self._obstacle else self.requests(study)
+        self._obstacle, subject = self.lab.obstacle(study), self.subject(study)
+        requests = {} if self._obstacle else self.lab.requests(study)
         self._asking = True  # cached results arrive at once, and are drawn together below
-        for name, feed in self._feeds.items():
+        for name, job in self._jobs.items():
             if name not in requests or subject != self._subject:
-                feed.channel.cancel()
-                feed.result, feed.problem = None, ""
+                job.channel.cancel()
+                job.result, job.failure = None, ""
         self._subject = subject
         for name, request in requests.items():
-            self._feed(name).channel.request(*request)
+            self._job(name).channel.request(*request)
         self._asking = False
         self._draw()
 
     def resizeEvent(self, _: Any) -> None:
         self._arrange(self._arranged[0])
 
-    def _feed(self, name: str) -> _Feed:
-        if name not in self._feeds:
-            self._feeds[name] = feed = _Feed(self.channel(self.work))
-            feed.channel.drawable.connect(partial(self._take, feed))
-            feed.channel.failed.connect(partial(self._fail, feed))
-            feed.channel.changed.connect(partial(self._note_retry, feed))
-        return self._feeds[name]
+    def _job(self, name: str) -> _LabJob:
+        if name not in self._jobs:
+            self._jobs[name] = job = _LabJob(self.channel(self.work))
+            job.channel.drawable.connect(partial(self._take, job))
+            job.channel.failed.connect(partial(self._fail, job))
+            job.channel.changed.connect(partial(self._note_retry, job))
+        return self._jobs[name]
 
-    def _take(self, feed: _Feed, result: Any) -> None:
-        feed.result, feed.problem = result, ""
+    def _take(self, job: _LabJob, result: Any) -> None:
+        job.result, job.failure = result, ""
         self._draw()
 
-    def _fail(self, feed: _Feed, problem: str) -> None:
-        feed.result, feed.problem = None, problem
+    def _fail(self, job: _LabJob, failure: str) -> None:
+        job.result, job.failure = None, failure
         self._draw()
 
-    def _note_retry(self, feed: _Feed) -> None:
-        if feed.problem == CANCELLED and feed.channel.busy:
-            self._take(feed, None)
+    def _note_retry(self, job: _LabJob) -> None:
+        if job.failure == CANCELLED and job.channel.busy:
+            self._take(job, None)
 
     def _draw(self) -> None:
         if self._asking:
             return
-        obstacle = self._obstacle or next(
-            (Advice(f.problem) for f in self._feeds.values() if f.problem), None
-        )
+        obstacle = self._obstacle or next((Advice(f.failure) for f in self._jobs.values() if f.failure), None)
         if obstacle:
             self._blank.show_figure(None, obstacle.text)
             self.offer.setText(obstacle.action)
             self.offer.setVisible(obstacle.fix is not None)
-        showing = Showing({}) if obstacle else self.showing(self.context.study)
+        content = LabContent({}) if obstacle else self.content(self.context.study)
         # Two lines high throughout, or the plots would jump as the sentence changes.
         self.sentence.setFixedHeight(2 * self.sentence.fontMetrics().lineSpacing() + 10)
-        self.sentence.setText(showing.sentence)
-        self._arrange([self.named(name) for name in showing.figures] or [self._blank])
-        for name, figure in showing.figures.items():
+        self.sentence.setText(content.sentence)
+        self._arrange([self.named(name) for name in content.figures] or [self._blank])
+        for name, figure in content.figures.items():
             self.named(name).show_figure(figure)
 
     def _arrange(self, plots: list[Plot]) -> None:
         """Side by side; of three, the last two share a column where it is high enough."""
-        stacked = len(plots) == 3 and self.height() - 80 >= TWO_STOREYS * self.context.appearance.theme.scale
+        stacked = (
+            len(plots) == 3 and self.height() - 80 >= STACKING_HEIGHT * self.context.appearance.theme.scale
+        )
         if (plots, stacked) == self._arranged:
             return
         for plot in self._arranged[0]:

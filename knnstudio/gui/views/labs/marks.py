@@ -12,7 +12,7 @@ from knnstudio.engine.validation.scores import Estimate
 from knnstudio.gui.plotting.axis import Scale, error_scale
 from knnstudio.gui.plotting.sketch import DASHED, Colour, Figure, Sketch
 from knnstudio.gui.theme import faded
-from knnstudio.labs.simulation import ErrorCurves
+from knnstudio.labs.monte_carlo import ErrorCurves
 from knnstudio.study.numbers import Numbers
 
 

@@ -53,8 +53,8 @@ def draw(app, page, strokes, lift=True):
     app.settle()
 
 
-def verdicts(page):
-    return [page.reading.classes[lineup.predicted] for lineup in page.reading.lineups]
+def predictions(page):
+    return [page.classified.classes[nearest.predicted] for nearest in page.classified.by_metric]
 
 
 def test_other_data_is_refused_and_one_click_opens_the_digits(app):
@@ -63,28 +63,28 @@ def test_other_data_is_refused_and_one_click_opens_the_digits(app):
     assert "square image" in page.reason.text() and not page.shown_plots
     app.press("Open the bundled digits")
     assert len(page.shown_plots) == 4 and all(plot.figure and plot.sketch.title for plot in page.plots)
-    assert [len(predicted) for predicted in page.contest.predicted] == [449, 449]
+    assert [len(predicted) for predicted in page.scored.predicted] == [449, 449]
     app.key("Ctrl+Z")
-    assert page.reason.isVisible() and page.contest is None
+    assert page.reason.isVisible() and page.scored is None
 
 
 def test_a_missing_hold_out_is_fixed_in_one_click(app, page):
     app.document.set("splitting.holdout", 0.0, "No hold-out")
     app.press("Hold out 25%")
-    assert page.contest.total == 449
+    assert page.scored.total == 449
 
 
 def test_it_opens_on_a_mistake_that_the_tangent_distance_avoids(page):
-    euclidean, tangent = (lineup.predicted for lineup in page.reading.lineups)
-    assert euclidean != page.reading.actual == tangent
+    euclidean, tangent = (nearest.predicted for nearest in page.classified.by_metric)
+    assert euclidean != page.classified.actual == tangent
 
 
 @pytest.mark.parametrize("mode", [Mode.LIGHT, Mode.DARK])
 def test_a_click_shows_the_neighbours_of_the_image_painted_there(app, page, mode):
     app.context.appearance.set_mode(mode)
-    gallery, contest, theme = page.gallery, page.contest, app.context.appearance.theme
+    gallery, scored, theme = page.gallery, page.scored, app.context.appearance.theme
     for half, wrong in enumerate(gallery.mistakes.wrong):
-        tile = gallery.shelves.tile(half, len(wrong) - 1)
+        tile = gallery.layout.tile(half, len(wrong) - 1)
         screen = gallery.plot.viewport().grab().toImage()
         seen = [
             screen.pixelColor((tile.topLeft() + QPointF(x, y) * tile.width() / 8).toPoint()).red()
@@ -92,10 +92,10 @@ def test_a_click_shows_the_neighbours_of_the_image_painted_there(app, page, mode
             for x in np.arange(8) + 0.5
         ]
         paper, ink = QColor(theme.window).red(), QColor(theme.ink).red()
-        assert seen == pytest.approx(paper + (ink - paper) * contest.x[wrong[-1]] / 16, abs=1)
+        assert seen == pytest.approx(paper + (ink - paper) * scored.x[wrong[-1]] / 16, abs=1)
         click(app, gallery.plot, tile.center())
-        assert page.reading.shades.ravel() == pytest.approx(contest.x[wrong[-1]] / 16)
-        assert page.reading.lineups[half].predicted != page.reading.actual
+        assert page.classified.shades.ravel() == pytest.approx(scored.x[wrong[-1]] / 16)
+        assert page.classified.by_metric[half].predicted != page.classified.actual
 
 
 def test_keys_move_through_both_halves(app, page):
@@ -105,56 +105,58 @@ def test_keys_move_through_both_halves(app, page):
     for key, image in [
         ("Home", euclidean[0]),
         ("Right", euclidean[1]),
-        ("Down", euclidean[min(1 + gallery.shelves.columns, len(euclidean) - 1)]),
+        ("Down", euclidean[min(1 + gallery.layout.columns, len(euclidean) - 1)]),
         ("End", euclidean[-1]),
         ("Right", euclidean[-1]),
         ("Space", tangent[min(np.searchsorted(tangent, euclidean[-1]), len(tangent) - 1)]),
         ("Home", tangent[0]),
     ]:
         app.key(key)
-        assert (gallery.chosen, app.document.view_state.row) == (image, page.contest.ref(image)), key
+        assert (gallery.chosen, app.document.view_state.row) == (image, page.scored.ref(image)), key
 
 
 def test_many_mistakes_take_pages_that_reach_every_one(app, page):
     app.enter("k", "400")
     gallery = page.gallery
-    wrong, shelves, seen = gallery.mistakes.wrong[0], gallery.shelves, set()
-    assert gallery.mistakes.k == 400 and len(wrong) > shelves.capacity
-    app.document.look(row=page.contest.ref(wrong[0]))
-    for _ in range(0, len(wrong), shelves.capacity):
-        click(app, gallery.plot, shelves.heading(0).center())
-        seen.update(shelves.page(wrong, gallery.chosen))
+    wrong, layout, seen = gallery.mistakes.wrong[0], gallery.layout, set()
+    assert gallery.mistakes.k == 400 and len(wrong) > layout.capacity
+    app.document.look(row=page.scored.ref(wrong[0]))
+    for _ in range(0, len(wrong), layout.capacity):
+        click(app, gallery.plot, layout.heading(0).center())
+        seen.update(layout.page(wrong, gallery.chosen))
     assert seen == set(range(len(wrong))) and gallery.chosen == wrong[0]
-    at, no_button = shelves.tile(0, 0).center(), Qt.MouseButton.NoButton
+    at, no_button = layout.tile(0, 0).center(), Qt.MouseButton.NoButton
     turn = QWheelEvent(
         at, at, QPoint(), QPoint(0, -120), no_button, NO_KEYS, Qt.ScrollPhase.NoScrollPhase, False
     )
     QApplication.sendEvent(gallery.plot.viewport(), turn)
-    assert gallery.chosen == wrong[shelves.columns]
+    assert gallery.chosen == wrong[layout.columns]
 
 
 def test_it_follows_the_main_k_and_weights(app, page):
-    contest = page.contest
+    scored = page.scored
     app.enter("k", "9")
-    assert page.contest is contest and page.gallery.mistakes.k == page.reading.k == 9
+    assert page.scored is scored and page.gallery.mistakes.k == page.classified.k == 9
     app.pick("Weights", InverseDistance().label)
-    assert page.contest is not contest
-    for lineup in page.reading.lineups:
-        assert lineup.weight[:9] == pytest.approx(1 / lineup.distance[:9] / (1 / lineup.distance[:9]).sum())
+    assert page.scored is not scored
+    for nearest in page.classified.by_metric:
+        assert nearest.weight[:9] == pytest.approx(
+            1 / nearest.distance[:9] / (1 / nearest.distance[:9]).sum()
+        )
 
 
 def test_a_drawing_is_read_while_it_is_drawn_and_can_be_cleared(app, page):
-    example = page.reading
+    example = page.classified
     draw(app, page, DRAWN_DIGITS["0"], lift=False)
-    assert verdicts(page) == ["0", "0"] and page.reading.actual is None
+    assert predictions(page) == ["0", "0"] and page.classified.actual is None
     QTest.mouseRelease(page.pad.plot.viewport(), LEFT)
     app.press("Clear")
-    assert page.reading is example
+    assert page.classified is example
     draw(app, page, DRAWN_DIGITS["4"])
-    assert verdicts(page) == ["4", "4"] and len(app.document.view_state.strokes) == 2
+    assert predictions(page) == ["4", "4"] and len(app.document.view_state.strokes) == 2
     page.pad.plot.setFocus()
     app.key("Del")
-    assert page.reading is example
+    assert page.classified is example
 
 
 def test_stepping_through_a_test_file(app, page, lesson):
@@ -162,8 +164,8 @@ def test_stepping_through_a_test_file(app, page, lesson):
     app.show(replace(lesson, dataset=replace(data, test=Rows("test.csv", data.x[:3] // 2, data.y[:3]))))
     app.document.look(row=RowRef(1, True))
     app.press("Previous test image")
-    assert page.reading.name == "Test row 3"
-    assert page.reading.shades.ravel() == pytest.approx(data.x[2] // 2 / 16)
+    assert page.classified.name == "Test row 3"
+    assert page.classified.shades.ravel() == pytest.approx(data.x[2] // 2 / 16)
     app.press("Next test image")
     assert app.document.view_state.row == RowRef(1, True)
 
@@ -171,18 +173,18 @@ def test_stepping_through_a_test_file(app, page, lesson):
 def test_too_large_a_k_is_explained_in_place(app, page):
     app.document.set("k", 5000, "Change k")
     app.settle()
-    assert "only 899 training points" in page.gallery.plot.problem and page.reading is None
+    assert "only 899 training points" in page.gallery.plot.problem and page.classified is None
     app.key("Ctrl+Z")
-    assert page.gallery.mistakes.k == page.reading.k == 5
+    assert page.gallery.mistakes.k == page.classified.k == 5
 
 
 def test_under_the_tangent_distance_the_canvas_says_why_it_has_no_map(app, page):
     app.open("explore")
     app.pick("Distance", Tangent().label)
-    app.document.look(pinned=page.contest.ref(0))
+    app.document.look(pinned=page.scored.ref(0))
     app.settle()
     assert "no map" in app.canvas.picture.problem
-    assert app.canvas.probes["pinned"].why.value == page.contest.at(5).predicted[1][0]
+    assert app.canvas.probes["pinned"].why.value == page.scored.at(5).predicted[1][0]
 
 
 def test_everything_is_exported_with_the_drawing(app, page, tmp_path):
@@ -197,8 +199,8 @@ def test_everything_is_exported_with_the_drawing(app, page, tmp_path):
     def rows(name):
         return list(csv.DictReader((tmp_path / f"{name}.csv").read_text("utf-8-sig").splitlines()))
 
-    distances = np.concatenate([lineup.distance for lineup in page.reading.lineups])
+    distances = np.concatenate([nearest.distance for nearest in page.classified.by_metric])
     assert [float(row["distance"]) for row in rows("digits_neighbours")] == pytest.approx(distances)
     wrong = [row for row in rows("digits_mistakes") if row["euclidean_prediction"] != row["actual"]]
     assert len(wrong) == len(page.gallery.mistakes.wrong[0]) > 0
-    assert len(rows("canvas")) == 300 - page.contest.total
+    assert len(rows("canvas")) == 300 - page.scored.total

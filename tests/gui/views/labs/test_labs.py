@@ -16,8 +16,9 @@ from knnstudio.engine.validation.splits import Scheme
 from knnstudio.engine.weights import InverseDistance
 from knnstudio.gui.appearance import Mode
 from knnstudio.gui.exporting.jobs import export_page
-from knnstudio.labs import cost, simulation
-from knnstudio.labs.descent import RIDGES
+from knnstudio.labs import monte_carlo
+from knnstudio.labs.cost import simulation as cost
+from knnstudio.labs.descent.simulation import RIDGES
 from knnstudio.study.settings import with_settings
 from knnstudio.study.study import Study
 from tests.labs.common import recipe_of
@@ -83,7 +84,7 @@ def assert_pictures(page):
 
 
 def test_every_view_draws_its_partial_results_and_exports_under_names_of_its_own(app, tmp_path, monkeypatch):
-    monkeypatch.setattr(simulation, "FIRST_PICTURE_SECONDS", 0)
+    monkeypatch.setattr(monte_carlo, "FIRST_PICTURE_SECONDS", 0)
     written, problems = [], []
     for page in every_view(app, generated("moons")):
         assert_pictures(page)
@@ -237,7 +238,7 @@ def test_the_models_controls_show_only_where_they_change_a_lab(app):
     for page in every_view(app, generated("mixture"), ["growth", "curse", "cost", "descent"]):
         for name, (field, value) in changes.items():
             changed = with_settings(app.study, {"model": {field: value}})
-            assert bool(app.control(name)) == (page.requests(changed) != page.requests(app.study)), (
+            assert bool(app.control(name)) == (page.lab.requests(changed) != page.lab.requests(app.study)), (
                 page.key,
                 name,
             )

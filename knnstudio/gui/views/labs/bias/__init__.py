@@ -2,24 +2,20 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
 from knnstudio.data.tables.wording import shortened
 from knnstudio.gui.context import AppContext
 from knnstudio.gui.plotting.dragging import Pointing
-from knnstudio.gui.views.labs import bias_figures
-from knnstudio.gui.views.labs.bias_figures import Fits
-from knnstudio.gui.views.labs.lab import LabPage, Showing, generator_of
+from knnstudio.gui.views.labs.bias.figures import Fits, draw_tradeoff, tradeoff_numbers
+from knnstudio.gui.views.labs.lab import LabContent, LabPage, generator_of
+from knnstudio.gui.views.labs.marks import figure
 from knnstudio.gui.widgets.basic import Option, figure_text
-from knnstudio.labs.bias import MOST_ROWS, Tradeoff
-from knnstudio.labs.settings import BiasView
-from knnstudio.labs.simulation import nearest
-from knnstudio.study.analyses.advice import Advice
-from knnstudio.study.lab_obstacles import beyond_simulation, without_truth
-from knnstudio.study.lab_requests import Requests, bias_requests
+from knnstudio.labs.bias import BiasView, simulation
+from knnstudio.labs.bias.simulation import Tradeoff
+from knnstudio.labs.monte_carlo import nearest
 from knnstudio.study.study import Study
 
-NEED = "Bias is the gap to the truth, and variance shows only across many training sets."
 PLACES: list[Option] = [
     ("Random", False, "Each set has new x."),
     ("Fixed", True, "Each set has the x of the current sample."),
@@ -27,7 +23,9 @@ PLACES: list[Option] = [
 
 
 class BiasPage(LabPage):
-    key, work = "bias", "Fitting many training sets"
+    """Fits to many training sets, and the parts of their error."""
+
+    key, lab, work = "bias", simulation, "Fitting many training sets"
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
@@ -38,32 +36,28 @@ class BiasPage(LabPage):
         for name in ("fits", "along_x", "bias_map", "variance_map", "instability_map"):
             self.named(name).pointer = Pointing(self.named(name), self._move_x0)
 
-    def obstacle(self, study: Study) -> Advice | None:
-        return without_truth(study, NEED) or beyond_simulation(study, MOST_ROWS)
-
     def subject(self, study: Study) -> Hashable:
         return generator_of(study)
 
-    def requests(self, study: Study) -> Requests:
-        return bias_requests(study)
-
-    def showing(self, study: Study) -> Showing:
-        own, spread, dataset = study.labs.bias, self.result("spread"), study.dataset
-        fits: Any = spread and Fits(spread, dataset, own.across, own.up)
+    def content(self, study: Study) -> LabContent:
+        own, dataset, classes = study.labs.bias, study.dataset, bool(study.dataset.classes)
+        fits = self.result("spread") and Fits(self.result("spread"), dataset, own)
+        figures = {"fits": figure(Fits.draw_fan, Fits.fan_numbers, fits)}
         if own.view is BiasView.TRADEOFF:
             found = self.result("tradeoff")
-            name = "boundaries" if dataset.classes else "fits"
-            figures = {
-                name: fits and (fits.boundaries() if dataset.classes else fits.fan(marked=False)),
-                "tradeoff": bias_figures.tradeoff(found, study.k, bool(dataset.classes)),
-            }
-            return Showing(figures, _parts_sentence(found, study.k) if found else "")
+            if classes:
+                figures = {"boundaries": figure(Fits.draw_boundaries, Fits.cell_numbers, fits)}
+            figures["tradeoff"] = figure(draw_tradeoff, tradeoff_numbers, found, study.k, classes)
+            return LabContent(figures, _parts_sentence(found, study.k) if found else "")
         if len(dataset.features) == 1:
-            figures = {"fits": fits and fits.fan(marked=True), "along_x": fits and fits.along_x()}
+            figures["along_x"] = figure(Fits.draw_along_x, Fits.cell_numbers, fits)
         else:
-            kinds = ("instability" if dataset.classes else "variance", "bias")
-            figures = {f"{kind}_map": fits and fits.map(kind) for kind in kinds}
-        return Showing(figures | {"at_x0": fits and fits.histogram()}, _point_sentence(fits) if fits else "")
+            figures = {
+                f"{kind}_map": figure(partial(Fits.draw_map, kind=kind), Fits.cell_numbers, fits)
+                for kind in ("instability" if classes else "variance", "bias")
+            }
+        figures["at_x0"] = figure(Fits.draw_histogram, Fits.histogram_numbers, fits)
+        return LabContent(figures, _point_sentence(fits) if fits else "")
 
     def _move_x0(self, across: float, up: float, gesture: Hashable) -> None:
         study = self.context.study
@@ -87,11 +81,9 @@ def _parts_sentence(found: Tradeoff, k: int) -> str:
 
 def _point_sentence(fits: Fits) -> str:
     point, theory = fits.point, fits.spread.noise_over_k
-    what = (
-        "truth"
-        if point.label is None
-        else f"true probability of {shortened(fits.dataset.classes[point.label])}"
-    )
+    what = "truth"
+    if point.label is not None:
+        what = f"true probability of {shortened(fits.dataset.classes[point.label])}"
     return (
         f"At x₀ the {what} is {figure_text(point.truth)}. The {len(fits.spread.fits)} fits have mean "
         f"{figure_text(point.mean)} and variance {figure_text(point.variance)}"

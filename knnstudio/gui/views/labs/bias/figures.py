@@ -1,7 +1,7 @@
-"""How bias and variance look."""
+"""The bias and variance lab's figures."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -9,21 +9,18 @@ from knnstudio.data.dataset import Dataset
 from knnstudio.engine.arrays import Array
 from knnstudio.gui.plotting.axis import Scale, count_scale
 from knnstudio.gui.plotting.legend import Key
-from knnstudio.gui.plotting.sketch import DASHED, DOTTED, Figure, Sketch, ramp_steps
+from knnstudio.gui.plotting.sketch import DASHED, DOTTED, Sketch, ramp_steps
 from knnstudio.gui.theme import faded
-from knnstudio.gui.views.labs.marks import figure, from_zero
-from knnstudio.labs.bias import FAN_LINES, Point, Spread, Tradeoff
+from knnstudio.gui.views.labs.marks import from_zero
+from knnstudio.labs.bias import BiasSettings, BiasView
+from knnstudio.labs.bias.simulation import FAN_LINES, GridFits, PointPredictions, Tradeoff
 from knnstudio.study.numbers import Numbers, padded
 
 SHADES = 32
 
 
-def tradeoff(found: Tradeoff | None, k: int, classes: bool) -> Figure | None:
-    return figure(partial(_draw_tradeoff, k, classes), _tradeoff_numbers, found)
-
-
-def _draw_tradeoff(k: int, classes: bool, found: Tradeoff, sketch: Sketch) -> None:
-    theme, ks, experiment = sketch.theme, found.ks, found.experiment
+def draw_tradeoff(found: Tradeoff, k: int, classes: bool, sketch: Sketch) -> None:
+    theme, ks = sketch.theme, found.ks
     sketch.title = "Noise + bias² + variance"
     sketch.x = count_scale(int(ks[-1]))
     # Bias may run off the top, or it would flatten the U.
@@ -39,19 +36,24 @@ def _draw_tradeoff(k: int, classes: bool, found: Tradeoff, sketch: Sketch) -> No
     some = np.unique(np.searchsorted(ks, np.geomspace(1, ks[-1], 16).round()))
     sketch.dots(np.column_stack([ks, found.measured])[some], theme.test, "Test error", size=10, hollow=True)
     sketch.current(k, f"k = {k:,}")
-    if not experiment.model.weights.is_uniform:
-        sketch.caption = (
-            "Unequal weights average fewer points in effect, so the variance exceeds the dotted line."
-        )
-    elif classes:
-        sketch.caption = "Misclassification doesn't split into parts. The Brier score does."
-    else:
-        sketch.caption = (
-            "With x fixed, the variance is σ²/k." if experiment.fixed_x else "Random x adds variance to σ²/k."
-        )
+    sketch.caption = _variance_caption(found, classes)
 
 
-def _tradeoff_numbers(found: Tradeoff) -> Numbers:
+def _variance_caption(found: Tradeoff, classes: bool) -> str:
+    if found.often_tied:
+        return "Points that tie in distance are all averaged, so the variance can be below the dotted line."
+    if not found.experiment.model.weights.is_uniform:
+        return "Unequal weights average fewer points in effect, which adds variance to the dotted line."
+    if classes:
+        return "Misclassification doesn't split into parts. The Brier score does."
+    return (
+        "With x fixed, the variance is σ²/k."
+        if found.experiment.fixed_x
+        else "Random x adds variance to σ²/k."
+    )
+
+
+def tradeoff_numbers(found: Tradeoff, *_: object) -> Numbers:
     return [
         ("k", found.ks),
         ("noise", padded(found.noise, len(found.ks))),
@@ -67,37 +69,18 @@ def _tradeoff_numbers(found: Tradeoff) -> Numbers:
 class Fits:
     """The figures of the fits at one k. `dataset` lends its names."""
 
-    spread: Spread
+    spread: GridFits
     dataset: Dataset
-    across: float
-    up: float
+    settings: BiasSettings
 
     @cached_property
-    def point(self) -> Point:
-        return self.spread.point(self.across, self.up)
-
-    def fan(self, *, marked: bool) -> Figure:
-        return Figure(partial(self._draw_fan, marked), self._fan_numbers)
-
-    def boundaries(self) -> Figure:
-        return Figure(self._draw_boundaries, self._cell_numbers)
-
-    def along_x(self) -> Figure:
-        return Figure(self._draw_along_x, self._cell_numbers)
-
-    def map(self, kind: str) -> Figure:
-        """`kind` is bias, variance or instability."""
-        return Figure(partial(self._draw_map, kind), self._cell_numbers)
-
-    def histogram(self) -> Figure:
-        edges = self.point.edges
-        numbers: Numbers = [("from", edges[:-1]), ("to", edges[1:]), ("training_sets", self.point.counts)]
-        return Figure(self._draw_histogram, lambda: numbers)
+    def point(self) -> PointPredictions:
+        return self.spread.point(self.settings.across, self.settings.up)
 
     @cached_property
     def _line(self) -> tuple[Array, slice]:
         """The x of the grid's row through x₀, and its cells."""
-        grid, row = self.spread.grid, self.spread.cell(self.across, self.up)[0]
+        grid, row = self.spread.grid, self.spread.cell(self.settings.across, self.settings.up)[0]
         cells = slice(row * grid.columns, (row + 1) * grid.columns)
         return grid.centres()[cells, 0], cells
 
@@ -106,7 +89,7 @@ class Fits:
         sketch.x = Scale(features[0].name, span=(grid.left, grid.right))
         sketch.y = y or Scale(features[1].name, span=(grid.bottom, grid.top))
 
-    def _draw_fan(self, marked: bool, sketch: Sketch) -> None:
+    def draw_fan(self, sketch: Sketch) -> None:
         spread, theme, (x, cells) = self.spread, sketch.theme, self._line
         noise, fan = spread.experiment.recipe.noise, spread.fits[:FAN_LINES, cells, 0]
         reach = 2.8 * noise + 0.1 * np.ptp(spread.truth)
@@ -123,10 +106,10 @@ class Fits:
         sketch.keys.append(Key(f"{len(fan)} fits", sketch.pen(theme.class_colour(0), 1.2)))
         sketch.line(x, spread.mean[cells, 0], sketch.pen(theme.class_colour(1), 3), "Mean fit")
         sketch.line(x, spread.truth[cells, 0], sketch.pen(theme.ink, 2, DASHED), "Truth")
-        if marked:
+        if self.settings.view is BiasView.PLACES:
             sketch.current(self.point.place[0], f"x₀ = {self.point.place[0]:.2f}")
 
-    def _draw_boundaries(self, sketch: Sketch) -> None:
+    def draw_boundaries(self, sketch: Sketch) -> None:
         spread, theme = self.spread, sketch.theme
         assert spread.boundaries
         fan, mean, bayes = spread.boundaries
@@ -137,7 +120,7 @@ class Fits:
         sketch.strokes(mean, sketch.pen(theme.linear, 2.6), "Mean fit")
         sketch.strokes(bayes, sketch.pen(theme.ink, 2, DASHED), "Bayes")
 
-    def _draw_along_x(self, sketch: Sketch) -> None:
+    def draw_along_x(self, sketch: Sketch) -> None:
         spread, theme, x = self.spread, sketch.theme, self._line[0]
         top = max(spread.bias_squared.max(), spread.variance.max(), spread.noise_over_k or 0)
         self._frame(sketch, Scale("Squared error", span=from_zero(1.2 * top)))
@@ -147,23 +130,19 @@ class Fits:
         sketch.level(spread.noise_over_k or 0, sketch.pen(theme.ink, 2.2, DOTTED), "σ²/k")
         sketch.upright(self.point.place[0], sketch.pen(theme.accent, 1.8))
 
-    def _draw_map(self, kind: str, sketch: Sketch) -> None:
+    def draw_map(self, sketch: Sketch, kind: str) -> None:
         spread, theme, grid = self.spread, sketch.theme, self.spread.grid
+        # A small bias must look small, so each scale has a least top.
+        bias_top = max(spread.variance.max(), 0.5 * bool(self.dataset.classes))
         # Each has a caption of one line, so that the maps are equally high.
-        name, sketch.caption, values = {
-            "bias": ("Bias²", "The mean fit's squared gap to the truth.", spread.bias_squared),
-            "variance": ("Variance", "The fits' scatter about their mean.", spread.variance),
-            "instability": ("Instability", "The share of fits that are outvoted.", spread.instability),
+        name, sketch.caption, values, least = {
+            "bias": ("Bias²", "The mean fit's squared gap to the truth.", spread.bias_squared, bias_top),
+            "variance": ("Variance", "The fits' scatter about their mean.", spread.variance, 0),
+            "instability": ("Instability", "The share of fits that are outvoted.", spread.instability, 0.5),
         }[kind]
         assert values is not None
         self._frame(sketch)
         sketch.title, sketch.gridlines = f"{name}, k = {spread.k:,}", False
-        # A small bias must look small, so the scale has a least reach.
-        least = {
-            "bias": max(spread.variance.max(), 0.5 * bool(self.dataset.classes)),
-            "variance": 0,
-            "instability": 0.5,
-        }[kind]
         top = from_zero(max(values.max(), least))[1]
         colour = theme.linear if kind == "bias" else theme.cv
         tints = [theme.tint(colour, strength) for strength in np.linspace(0, 0.85, SHADES)]
@@ -175,13 +154,10 @@ class Fits:
         sketch.dots(self.point.place, theme.accent, size=14, symbol="+")
         sketch.tag(self.point.place[0], self.point.place[1], "x₀", lift=20, accent=True)
 
-    def _draw_histogram(self, sketch: Sketch) -> None:
+    def draw_histogram(self, sketch: Sketch) -> None:
         point, theme, theory = self.point, sketch.theme, self.spread.noise_over_k
-        name = (
-            self.dataset.target
-            if point.label is None
-            else f"probability of {self.dataset.classes[point.label]}"
-        )
+        dataset = self.dataset
+        name = dataset.target if point.label is None else f"probability of {dataset.classes[point.label]}"
         sketch.title = "Predictions at x₀"
         sketch.x = Scale(f"Predicted {name}", span=(point.edges[0], point.edges[-1]))
         sketch.y = Scale("Training sets", span=(0, from_zero(1.15 * point.counts.max())[1]))
@@ -191,7 +167,11 @@ class Fits:
         if theory:
             sketch.line(*point.normal_counts(theory), sketch.pen(theme.ink, 2.2, DOTTED), "Variance σ²/k")
 
-    def _fan_numbers(self) -> Numbers:
+    def histogram_numbers(self) -> Numbers:
+        edges = self.point.edges
+        return [("from", edges[:-1]), ("to", edges[1:]), ("training_sets", self.point.counts)]
+
+    def fan_numbers(self) -> Numbers:
         spread, (x, cells) = self.spread, self._line
         return [
             (self.dataset.features[0].name, x),
@@ -200,7 +180,7 @@ class Fits:
             *((f"fit_{index + 1}", fit) for index, fit in enumerate(spread.fits[:FAN_LINES, cells, 0])),
         ]
 
-    def _cell_numbers(self) -> Numbers:
+    def cell_numbers(self) -> Numbers:
         spread, names = self.spread, [feature.name for feature in self.dataset.features]
         responses = [f"_{name}" for name in self.dataset.classes[-spread.truth.shape[1] :]] or [""]
         return [

@@ -12,24 +12,24 @@ from knnstudio.engine.arrays import Array
 from knnstudio.gui.plotting.plot import Keys, Plot, Pointer
 from knnstudio.gui.plotting.sketch import Figure, Sketch
 from knnstudio.gui.theme import Theme
-from knnstudio.gui.views.labs.digits_tiles import Tiles, without_axes
+from knnstudio.gui.views.labs.digits.tiles import TileLayer, without_axes
 from knnstudio.gui.widgets.basic import LEFT, RIGHT, Notches
-from knnstudio.study.digits import METRICS, Mistakes
+from knnstudio.labs.digits.comparison import METRICS, Mistakes
 
 # In pixels, before the theme's scale.
 HEADING, LINE, GAP, GUTTER, SMALLEST, LARGEST = 24, 15, 5, 22, 30, 76
 
 
 @dataclass(frozen=True)
-class Shelves:
-    """Where the tiles go. Both halves share one size of tile, so that their areas compare."""
+class TileLayout:
+    """Where the gallery's tiles go. Both halves share one size of tile, so that their areas compare."""
 
     room: QRectF
     scale: float
     side: float
 
     @classmethod
-    def of(cls, room: QRectF, scale: float, mistakes: Mistakes) -> "Shelves":
+    def of(cls, room: QRectF, scale: float, mistakes: Mistakes) -> "TileLayout":
         """The largest tiles that show every mistake, or else the smallest."""
         most = max(map(len, mistakes.wrong), default=0)
         sizes = [cls(room.adjusted(3, 0, -3, 0), scale, s * scale) for s in range(LARGEST, SMALLEST - 1, -2)]
@@ -67,7 +67,7 @@ def _place_near(wrong: Array, image: int | None) -> int:
 
 
 class Gallery(Pointer, Keys):
-    """`choose` is given the index of a test image."""
+    """The plot of each distance's mistakes. `choose` is given the index of a test image."""
 
     def __init__(self, plot: Plot, choose: Callable[[int], None]) -> None:
         self.plot, self._choose = plot, choose
@@ -77,46 +77,46 @@ class Gallery(Pointer, Keys):
         plot.pointer = self
         plot.take_keys(self)
 
-    def show(self, mistakes: Mistakes | None, chosen: int | None = None, problem: str = "") -> None:
+    def show(self, mistakes: Mistakes | None, chosen: int | None = None, failure: str = "") -> None:
         self.mistakes, self.chosen = mistakes, chosen
         figure = Figure(partial(_draw, mistakes, chosen), mistakes.numbers) if mistakes else None
-        self.plot.show_figure(figure, problem)
+        self.plot.show_figure(figure, failure)
 
     @property
-    def shelves(self) -> Shelves:
+    def layout(self) -> TileLayout:
         """In the widget's pixels."""
         assert self.mistakes
         room = self.plot.view.rect().translated(self.plot.view.scenePos())
-        return Shelves.of(room, self.plot.theme.scale, self.mistakes)
+        return TileLayout.of(room, self.plot.theme.scale, self.mistakes)
 
     def press(self, event: QMouseEvent) -> None:
         if event.button() != Qt.MouseButton.LeftButton or not len(wrong := self._enter(event.position())):
             return
-        shelves = self.shelves
-        page = shelves.page(wrong, self.chosen)
-        if shelves.heading(self._half).contains(event.position()) and len(page) < len(wrong):
+        layout = self.layout
+        page = layout.page(wrong, self.chosen)
+        if layout.heading(self._half).contains(event.position()) and len(page) < len(wrong):
             self._choose(int(wrong[page.stop % len(wrong)]))
         for place in page:
             if (
-                shelves.tile(self._half, place)
-                .adjusted(0, 0, 0, LINE * shelves.scale)
+                layout.tile(self._half, place)
+                .adjusted(0, 0, 0, LINE * layout.scale)
                 .contains(event.position())
             ):
                 self._choose(int(wrong[place]))
 
     def wheel(self, event: QWheelEvent) -> None:
         if len(self._enter(event.position())) and (notches := self._notches.of(event)):
-            self._step(-notches * self.shelves.columns)
+            self._step(-notches * self.layout.columns)
 
     def key(self, event: QKeyEvent) -> bool:
         if not self.mistakes:
             return False
-        key, shelves, every = Qt.Key, self.shelves, len(self.mistakes.contest.actual)
+        key, layout, every = Qt.Key, self.layout, len(self.mistakes.scored.actual)
         steps: dict[int, int] = {key.Key_Space: 0}
         for back, on, size in (
             (key.Key_Left, key.Key_Right, 1),
-            (key.Key_Up, key.Key_Down, shelves.columns),
-            (key.Key_PageUp, key.Key_PageDown, shelves.capacity),
+            (key.Key_Up, key.Key_Down, layout.columns),
+            (key.Key_PageUp, key.Key_PageDown, layout.capacity),
             (key.Key_Home, key.Key_End, every),
         ):
             steps |= {back: -size, on: size}
@@ -147,30 +147,30 @@ def _draw(mistakes: Mistakes, chosen: int | None, sketch: Sketch) -> None:
     without_axes(sketch, f"Mistakes on the test images, k = {mistakes.k:,}")
     shared = " Grey: wrong under both." if len(mistakes.shared) else ""
     sketch.caption = f"Label → prediction.{shared} Click one to see its neighbours."
-    sketch.marks.append((_Halves, (sketch.theme, mistakes, chosen)))
+    sketch.marks.append((_GalleryLayer, (sketch.theme, mistakes, chosen)))
 
 
-class _Halves(Tiles):
+class _GalleryLayer(TileLayer):
     def draw(self, painter: QPainter, theme: Theme, mistakes: Mistakes, chosen: int | None) -> None:
-        shelves, contest = Shelves.of(self.boundingRect(), theme.scale, mistakes), mistakes.contest
+        layout, scored = TileLayout.of(self.boundingRect(), theme.scale, mistakes), mistakes.scored
         shared = set(mistakes.shared.tolist())
         for half in range(len(METRICS)):
-            heading = shelves.heading(half)
+            heading = layout.heading(half)
             wrong = mistakes.wrong[half] if half < len(mistakes.wrong) else np.empty(0, int)
-            page = shelves.page(wrong, chosen)
+            page = layout.page(wrong, chosen)
             if len(page) < len(wrong):
-                turn = f"{page.start // shelves.capacity + 1}/{-(-len(wrong) // shelves.capacity)} ›"
+                turn = f"{page.start // layout.capacity + 1}/{-(-len(wrong) // layout.capacity)} ›"
                 self.write(painter, heading, turn, theme.accent, 12, RIGHT, bold=True)
                 heading.setRight(heading.right() - painter.fontMetrics().horizontalAdvance(f" {turn}"))
             self.write(painter, heading, mistakes.heading(half), theme.ink, 12, LEFT, bold=True)
             for place in page:
-                image, tile = int(wrong[place]), shelves.tile(half, place)
-                self.picture(painter, tile, contest.handwriting.shades(contest.x[image]))
+                image, tile = int(wrong[place]), layout.tile(half, place)
+                self.picture(painter, tile, scored.handwriting.shades(scored.x[image]))
                 if image == chosen:
                     self.frame(painter, tile, theme.accent, 3)
                 names = (
-                    contest.classes[contest.actual[image]],
-                    contest.classes[mistakes.predicted[half][image]],
+                    scored.classes[scored.actual[image]],
+                    scored.classes[mistakes.predicted[half][image]],
                 )
                 below = QRectF(tile.left() - 2, tile.bottom() + 1, tile.width() + 4, LINE * theme.scale)
                 alone = image not in shared

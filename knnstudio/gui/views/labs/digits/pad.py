@@ -11,8 +11,8 @@ from knnstudio.gui.plotting.items import polygon
 from knnstudio.gui.plotting.plot import Plot, Pointer
 from knnstudio.gui.plotting.sketch import Figure, Sketch
 from knnstudio.gui.theme import Theme
-from knnstudio.gui.views.labs.digits_tiles import Tiles, without_axes
-from knnstudio.labs.digits import Stroke
+from knnstudio.gui.views.labs.digits.tiles import TileLayer, without_axes
+from knnstudio.labs.digits.handwriting import Stroke
 from knnstudio.study.numbers import Numbers
 
 # As shares of the pad's side.
@@ -25,11 +25,11 @@ def _square(room: QRectF) -> QRectF:
 
 
 class Pad(Pointer):
-    """`wet` is the stroke being drawn. `moved` is called as it grows, and `lifted` with it at its end."""
+    """The drawing pad. `moved` is called as the `stroke` being drawn grows, and `lifted` at its end."""
 
     def __init__(self, plot: Plot, moved: Callable[[], None], lifted: Callable[[Stroke], None]) -> None:
         self.plot, self._moved, self._lifted = plot, moved, lifted
-        self.wet: Stroke = ()
+        self.stroke: Stroke = ()
         plot.pointer = self
         plot.viewport().setCursor(Qt.CursorShape.CrossCursor)
 
@@ -43,22 +43,22 @@ class Pad(Pointer):
 
     def press(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and self.square.contains(event.position()):
-            self.wet = (self._place(event.position()),)
+            self.stroke = (self._place(event.position()),)
             self._moved()
 
     def move(self, event: QMouseEvent) -> None:
         place = self._place(event.position())
-        if self.wet and np.hypot(*np.subtract(place, self.wet[-1])) >= LEAST_STEP:
-            self.wet += (place,)
+        if self.stroke and np.hypot(*np.subtract(place, self.stroke[-1])) >= LEAST_STEP:
+            self.stroke += (place,)
             self._moved()
 
     def release(self, event: QMouseEvent) -> None:
-        if self.wet and event.button() == Qt.MouseButton.LeftButton:
-            stroke, self.wet = self.wet, ()
+        if self.stroke and event.button() == Qt.MouseButton.LeftButton:
+            stroke, self.stroke = self.stroke, ()
             self._lifted(stroke)
 
     def claims_right_click(self) -> bool:
-        return bool(self.wet)
+        return bool(self.stroke)
 
     def _place(self, position: QPointF) -> tuple[float, float]:
         inside = (position - self.square.topLeft()) / self.square.width()
@@ -73,10 +73,10 @@ def _numbers(strokes: tuple[Stroke, ...]) -> Numbers:
 
 def _draw(strokes: tuple[Stroke, ...], sketch: Sketch) -> None:
     without_axes(sketch, "Drawing pad")
-    sketch.marks.append((_Sheet, (sketch.theme, strokes)))
+    sketch.marks.append((_PadLayer, (sketch.theme, strokes)))
 
 
-class _Sheet(Tiles):
+class _PadLayer(TileLayer):
     def draw(self, painter: QPainter, theme: Theme, strokes: tuple[Stroke, ...]) -> None:
         square = _square(self.boundingRect())
         painter.fillRect(square, QColor(theme.window))

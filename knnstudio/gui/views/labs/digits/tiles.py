@@ -18,8 +18,8 @@ def without_axes(sketch: Sketch, title: str) -> None:
     sketch.x = sketch.y = Scale(hidden=True, span=(0, 1))
 
 
-class Tiles(Layer):
-    """Its content begins with the theme."""
+class TileLayer(Layer):
+    """A plot layer that paints small images and their labels. Its content begins with the theme."""
 
     @property
     def theme(self) -> Theme:
