@@ -12,7 +12,7 @@ from knnstudio.data.truths import Surface, Truth
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.estimator import Predicted
 from knnstudio.engine.params import Params
-from knnstudio.engine.progress import Progress, Steps
+from knnstudio.engine.progress import Progress, Steps, portion
 from knnstudio.engine.sample import Sample
 from knnstudio.engine.validation.scores import Estimate
 
@@ -41,6 +41,17 @@ def paced(work: Steps[None], summary: Callable[[], T | None]) -> Steps[T]:
     result = summary()
     assert result is not None
     return result
+
+
+def repeated(count: int, trial: Callable[[int], Steps[None]], summary: Callable[[], T | None]) -> Steps[T]:
+    """Run trials 0 to `count` − 1, `paced`."""
+
+    def work() -> Steps[None]:
+        for repeat in range(count):
+            yield from portion(trial(repeat), repeat / count, repeat / count)
+            yield Progress((repeat + 1) / count)
+
+    return paced(work(), summary)
 
 
 def averaged(trials: Array) -> Estimate:
@@ -94,9 +105,8 @@ class TruthScorer:
         for rows, block in predicted:
             best, values = self._best[rows], block.value
             if self._truth.class_count:
-                losses = best.max(axis=1, keepdims=True) - np.take_along_axis(
-                    best, values.astype(int), axis=1
-                )
+                chosen = np.take_along_axis(best, values.astype(int), axis=1)
+                losses = best.max(axis=1, keepdims=True) - chosen
             else:
                 losses = (values - best[:, None]) ** 2
             lost, done = lost + losses.sum(axis=0), done + len(rows)
@@ -119,9 +129,8 @@ class ErrorCurves:
     def of(cls, truth: Truth, x: Array, trials: Array, k: int | None) -> "ErrorCurves | None":
         """`trials` is (repeats, len(x), learners). None until one has run."""
         begun = int((~np.isnan(trials)).any(axis=(1, 2)).sum())
-        return (
-            cls(x, averaged(trials), truth.least_error, bool(truth.class_count), begun, k) if begun else None
-        )
+        classes = bool(truth.class_count)
+        return cls(x, averaged(trials), truth.least_error, classes, begun, k) if begun else None
 
     def column(self, learner: int) -> Estimate:
         return Estimate(self.test.error[:, learner], self.test.band[:, learner])

@@ -95,3 +95,11 @@ def test_the_seed_alone_decides_the_result(monkeypatch):
     assert [step.partial.sets for step in steps if step.partial] == list(range(2, 10))
     assert np.array_equal(first.total, again.total)
     assert not np.array_equal(first.total, drain(tradeoff(replace(setup, seed=1), 10)).total)
+
+
+@pytest.mark.parametrize("weights", Weighting.all())
+@pytest.mark.parametrize("metric", [each for each in Metric.all() if not each.needs_images])
+def test_only_ties_take_the_variance_below_noise_over_k(metric, weights):
+    experiment = Experiment(recipe_of("sine", n=60), Params(metric, weights=weights), 100, True, 0)
+    found = drain(tradeoff(experiment, 5))
+    assert found.often_tied == (found.variance < 0.8 * found.noise_over_k).any()

@@ -106,10 +106,10 @@ def test_the_scores_and_each_classified_image_follow_the_rules(few, weights):
         assert found.at(4).wrong[side].tolist() == np.flatnonzero(expected[:, 3] != parts.test.y).tolist()
         assert [reading.by_metric[side].predicted for reading in readings] == expected[:, 3].tolist()
         distance = reference.distances(parts.training.x, parts.training.categorical, parts.test.x[0], model)
-        nearest, nearest = readings[0].by_metric[side], np.argsort(distance)[:16]
-        assert nearest.distance == pytest.approx(distance[nearest])
-        assert nearest.weight == pytest.approx(reference.weights(distance, 4, model)[nearest])
-        assert nearest.shades.reshape(16, 64) == pytest.approx(study.dataset.x[nearest.row_numbers - 1] / 16)
+        listed, nearest = readings[0].by_metric[side], np.argsort(distance)[:16]
+        assert listed.distance == pytest.approx(distance[nearest])
+        assert listed.weight == pytest.approx(reference.weights(distance, 4, model)[nearest])
+        assert listed.shades.reshape(16, 64) == pytest.approx(study.dataset.x[listed.row_numbers - 1] / 16)
 
 
 def test_a_training_row_is_not_its_own_neighbour(few):

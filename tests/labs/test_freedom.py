@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 
 from knnstudio.data.generators import generate, truth_of
-from knnstudio.engine.metrics.definitions import Hamming
+from knnstudio.engine.metrics.definitions import Hamming, Metric
 from knnstudio.engine.params import Params
 from knnstudio.engine.progress import drain
 from knnstudio.engine.sample import Sample
-from knnstudio.engine.weights import InverseDistance
+from knnstudio.engine.scaling import Scaling
+from knnstudio.engine.weights import InverseDistance, Weighting
 from knnstudio.labs.freedom import simulation as freedom
 from knnstudio.labs.freedom.simulation import degrees_of_freedom
 from tests.labs.common import ERRORS, recipe_of
@@ -60,3 +61,18 @@ def test_equal_rows_share_their_freedom():
     assert found.repeats_rows and found.pure_noise
     assert_near(found.knn, 6)
     assert_near(found.linear, 6)
+
+
+@pytest.mark.parametrize("weights", Weighting.all())
+def test_only_equal_weights_have_as_few_as_n_over_k(weights):
+    found = measured("sine", Params(weights=weights), 30)
+    assert_near(found.knn, found.theory)
+    assert ((found.theory > 1.001 * 200 / found.ks)[1:] != weights.is_uniform).all()
+
+
+@pytest.mark.parametrize("scaling", Scaling.all())
+@pytest.mark.parametrize("metric", [each for each in Metric.all() if not each.needs_images])
+def test_n_over_k_holds_unless_rows_are_at_distance_0(metric, scaling):
+    found = measured("sine", Params(metric, scaling=scaling), 5, n=100)
+    assert (np.abs(found.knn.error - found.theory) < ERRORS * found.knn.band).all()
+    assert found.repeats_rows != np.allclose(found.theory, 100 / found.ks)

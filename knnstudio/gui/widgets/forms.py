@@ -133,13 +133,14 @@ class Form(QWidget):
         options: Sequence[Option] | Callable[[Study], Sequence[Option]],
         hint: str,
         when: When = always,
-    ) -> None:
+    ) -> Picker:
         picker = Picker(lambda value: self._context.document.set(path, value, f"Change {text.lower()}"))
 
         def show(study: Study) -> None:
             picker.offer(options(study) if callable(options) else options, study.setting(path))
 
         self.add(path, text, picker, hint, when, show)
+        return picker
 
     def number(
         self, text: str, path: str, limits: tuple[float, float], hint: str, when: When = always, **shape: Any

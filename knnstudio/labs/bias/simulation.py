@@ -204,7 +204,8 @@ def tradeoff(experiment: Experiment, most_k: int) -> Steps[Tradeoff]:
         for sample, smoother in experiment.training_sets():
             responses = _responses(sample)
             for rows, found in smoother.neighbours(x, most_k):
-                tied[rows] = found.has_ties(1)
+                if not moments.count:
+                    tied[rows] = found.has_ties(1)
                 for index, response in enumerate(responses):
                     errors[index, rows] = smoother.means(found, response, ks) - best[index, rows, None]
                 yield Progress(moments.count / experiment.sets)

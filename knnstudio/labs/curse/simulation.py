@@ -13,7 +13,7 @@ from knnstudio.engine.arrays import Array, blocks
 from knnstudio.engine.estimator import require_rows
 from knnstudio.engine.metrics.fitted import norm
 from knnstudio.engine.params import Params
-from knnstudio.engine.progress import Progress, Steps, portion
+from knnstudio.engine.progress import Progress, Steps
 from knnstudio.engine.validation.predictors import LINEAR, Predictor, knn_predictor
 from knnstudio.labs.curse import CurseView
 from knnstudio.labs.monte_carlo import (
@@ -22,6 +22,7 @@ from knnstudio.labs.monte_carlo import (
     TruthScorer,
     paced,
     plain_norm,
+    repeated,
     round_numbers,
     sample_of,
 )
@@ -97,20 +98,19 @@ def cube_edges(sweep: Sweep) -> Steps[CubeEdges]:
     ps = round_numbers(1, sweep.largest_p)
     sums, done = np.zeros((len(ps), CUBE_POINTS)), 0
 
-    def work() -> Steps[None]:
+    def trial(repeat: int) -> Steps[None]:
         nonlocal done
-        for repeat in range(sweep.repeats):
-            random, reach, edges = sweep.random(repeat), np.zeros(CUBE_POINTS), []
-            for added in np.diff(ps, prepend=0):
-                for part in blocks(added, CUBE_POINTS):
-                    offsets = random.random((part.stop - part.start, CUBE_POINTS), np.float32) - 0.5
-                    reach = np.maximum(reach, np.abs(offsets).max(axis=0))  # the Chebyshev distance so far
-                    yield Progress(repeat / sweep.repeats)
-                edges.append(2 * np.sort(reach))
-            sums[:] += edges
-            done += 1
+        random, reach, edges = sweep.random(repeat), np.zeros(CUBE_POINTS), []
+        for added in np.diff(ps, prepend=0):
+            for part in blocks(added, CUBE_POINTS):
+                offsets = random.random((part.stop - part.start, CUBE_POINTS), np.float32) - 0.5
+                reach = np.maximum(reach, np.abs(offsets).max(axis=0))  # the Chebyshev distance so far
+                yield Progress(0.0)
+            edges.append(2 * np.sort(reach))
+        sums[:] += edges
+        done += 1
 
-    return (yield from paced(work(), lambda: CubeEdges(ps, sums / done, done) if done else None))
+    return repeated(sweep.repeats, trial, lambda: CubeEdges(ps, sums / done, done) if done else None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -190,16 +190,15 @@ def _errors(
     ps = round_numbers(truth.draw(1, sweep.random(0))[0].shape[1], sweep.largest_p)
     trials = np.full((sweep.repeats, len(ps), len(paddings)), np.nan)
 
-    def work() -> Steps[None]:
-        for repeat in range(sweep.repeats):
-            random, done = sweep.random(repeat), repeat / sweep.repeats
-            x, y = truth.draw(n + TEST_POINTS, random)
-            scorer = TruthScorer(truth, x[n:])
-            padded = [np.hstack([x, pad(x, ps[-1] - ps[0], random)]) for pad in paddings]
-            for index, p in enumerate(ps):
-                for column, wide in enumerate(padded):
-                    rows = np.ascontiguousarray(wide[:, :p])
-                    scoring = scorer.errors(learner.on_rows(sample_of(truth, rows[:n], y[:n]), rows[n:]))
-                    trials[repeat, index, column] = (yield from portion(scoring, done, done))[0]
+    def trial(repeat: int) -> Steps[None]:
+        random = sweep.random(repeat)
+        x, y = truth.draw(n + TEST_POINTS, random)
+        scorer = TruthScorer(truth, x[n:])
+        padded = [np.hstack([x, pad(x, ps[-1] - ps[0], random)]) for pad in paddings]
+        for index, p in enumerate(ps):
+            for column, wide in enumerate(padded):
+                rows = np.ascontiguousarray(wide[:, :p])
+                scoring = scorer.errors(learner.on_rows(sample_of(truth, rows[:n], y[:n]), rows[n:]))
+                trials[repeat, index, column] = (yield from scoring)[0]
 
-    return (yield from paced(work(), lambda: ErrorCurves.of(truth, ps, trials, k)))
+    return repeated(sweep.repeats, trial, lambda: ErrorCurves.of(truth, ps, trials, k))

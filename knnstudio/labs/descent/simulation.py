@@ -13,10 +13,10 @@ from knnstudio.data.truths import Random, Surface
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.estimator import Knn
 from knnstudio.engine.params import Params
-from knnstudio.engine.progress import Progress, Steps, portion
+from knnstudio.engine.progress import Steps
 from knnstudio.engine.tally import Prediction
 from knnstudio.engine.validation.scores import Score, error_of
-from knnstudio.labs.monte_carlo import Requests, TruthScorer, paced, plain_norm, sample_of
+from knnstudio.labs.monte_carlo import Requests, TruthScorer, plain_norm, repeated, sample_of
 from knnstudio.study.study import Study
 
 INPUTS = 6
@@ -90,40 +90,35 @@ def least_squares(data: DescentData) -> Steps[DescentCurves]:
     widths = np.unique(np.ceil(np.round(data.n * np.array(WIDTHS + WIDTHS_BEYOND), 6)).astype(int))
     errors: list[Array] = []
 
-    def work() -> Steps[None]:
-        for repeat in range(data.repeats):
-            (x, y, scorer, random), done = data.draw(repeat), repeat / data.repeats
-            rows, products = np.vstack([x, scorer.x]), np.zeros((data.n + TEST_POINTS, data.n))
-            found = np.empty((2, len(widths), len(RIDGES)))
-            for index, added in enumerate(np.diff(widths, prepend=0)):
-                features = random_features(rows, random.standard_normal((INPUTS + 1, added)))
-                products += features @ features[: data.n].T
-                kernel = products / widths[index]  # so that a penalty means the same at every width
-                fits = kernel @ ridge_coefficients(kernel[: data.n], y, widths[index])
-                found[0, index] = ((fits[: data.n] - y[:, None]) ** 2).mean(axis=0)
-                scoring = scorer.errors(iter([(np.arange(TEST_POINTS), Prediction(fits[data.n :]))]))
-                found[1, index] = yield from portion(scoring, done, done)
-            errors.append(found)
-            yield Progress(len(errors) / data.repeats)
+    def trial(repeat: int) -> Steps[None]:
+        x, y, scorer, random = data.draw(repeat)
+        rows, products = np.vstack([x, scorer.x]), np.zeros((data.n + TEST_POINTS, data.n))
+        found = np.empty((2, len(widths), len(RIDGES)))
+        for index, added in enumerate(np.diff(widths, prepend=0)):
+            features = random_features(rows, random.standard_normal((INPUTS + 1, added)))
+            products += features @ features[: data.n].T
+            kernel = products / widths[index]  # so that a penalty means the same at every width
+            fits = kernel @ ridge_coefficients(kernel[: data.n], y, widths[index])
+            found[0, index] = ((fits[: data.n] - y[:, None]) ** 2).mean(axis=0)
+            scoring = scorer.errors(iter([(np.arange(TEST_POINTS), Prediction(fits[data.n :]))]))
+            found[1, index] = yield from scoring
+        errors.append(found)
 
-    return (yield from paced(work(), lambda: _medians(data, widths, errors)))
+    return repeated(data.repeats, trial, lambda: _medians(data, widths, errors))
 
 
 def nearest_neighbours(data: DescentData, model: Params) -> Steps[DescentCurves]:
     ks = np.arange(1, data.n + 1)
     errors: list[Array] = []
 
-    def work() -> Steps[None]:
-        for repeat in range(data.repeats):
-            (x, y, scorer, _), done = data.draw(repeat), repeat / data.repeats
-            knn = Knn(sample_of(data.truth, x, y), model)
-            train = yield from portion(
-                error_of(knn.over_k(x, ks), knn.sample, Score.ERROR, len(ks)), done, done
-            )
-            test = yield from portion(scorer.errors(knn.over_k(scorer.x, ks)), done, done)
-            errors.append(np.array([train.error, test]))
+    def trial(repeat: int) -> Steps[None]:
+        x, y, scorer, _ = data.draw(repeat)
+        knn = Knn(sample_of(data.truth, x, y), model)
+        train = yield from error_of(knn.over_k(x, ks), knn.sample, Score.ERROR, len(ks))
+        test = yield from scorer.errors(knn.over_k(scorer.x, ks))
+        errors.append(np.array([train.error, test]))
 
-    return (yield from paced(work(), lambda: _medians(data, ks, errors, model)))
+    return repeated(data.repeats, trial, lambda: _medians(data, ks, errors, model))
 
 
 def _signal(x: Array) -> Array:

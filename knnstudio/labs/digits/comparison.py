@@ -173,10 +173,9 @@ def score_images(setup: SharedSetup, extra_k: int, score_all: bool) -> Steps[Sco
     # Of the searches that a whole error curve needs, only the test rows' are run.
     effort = len(test) / (2 * len(training) + len(test))
     chosen = ValidationSetup(split, setup.model(Tangent()), Score.ERROR, score_all).rows(int(ks[-1]), effort)
-    given = split.dataset.test is not None
-    numbers = (
-        chosen.test_index + 1 if given else split.dataset.row_numbers[parts.held_rows][chosen.test_index]
-    )
+    numbers = chosen.test_index + 1
+    if split.dataset.test is None:
+        numbers = split.dataset.row_numbers[parts.held_rows][chosen.test_index]
     found = ScoredImages(setup, _handwriting(split), chosen.test.x, chosen.test.y, numbers, len(test), ks)
     for metric, (start, share) in zip(METRICS, ((0.0, 0.15), (0.15, 0.85)), strict=True):
         yield Progress(start, found if found.predicted else None)

@@ -9,10 +9,10 @@ import numpy as np
 from knnstudio.data.generators import truth_of
 from knnstudio.data.recipe import Recipe
 from knnstudio.engine.params import Params
-from knnstudio.engine.progress import Steps, portion
+from knnstudio.engine.progress import Steps
 from knnstudio.engine.validation.predictors import LINEAR, Predictor, knn_predictor
 from knnstudio.labs.growth import GrowthSettings
-from knnstudio.labs.monte_carlo import ErrorCurves, Requests, TruthScorer, paced, round_numbers, sample_of
+from knnstudio.labs.monte_carlo import ErrorCurves, Requests, TruthScorer, repeated, round_numbers, sample_of
 from knnstudio.labs.obstacles import k_above, known_recipe, without_truth
 from knnstudio.study.analyses.advice import Advice
 from knnstudio.study.study import Study
@@ -66,16 +66,15 @@ def _curves(
     truth, ns = truth_of(recipe), round_numbers(LEAST_N, settings.largest_n)
     trials = np.full((settings.repeats, len(ns), 1 if k else 3), np.nan)
 
-    def work() -> Steps[None]:
-        for repeat in range(settings.repeats):
-            random, done = np.random.default_rng([seed, 3, repeat]), repeat / settings.repeats
-            scorer = TruthScorer(truth, truth.draw(TEST_POINTS, random)[0])
-            everything = sample_of(truth, *truth.draw(settings.largest_n, random))
-            for index, n in enumerate(ns.tolist()):
-                errors: list[float] = []
-                for learner in learners(n):
-                    scoring = scorer.errors(learner.on_rows(everything.take(slice(n)), scorer.x))
-                    errors.extend((yield from portion(scoring, done, done)))
-                trials[repeat, index, : len(errors)] = errors
+    def trial(repeat: int) -> Steps[None]:
+        random = np.random.default_rng([seed, 3, repeat])
+        scorer = TruthScorer(truth, truth.draw(TEST_POINTS, random)[0])
+        everything = sample_of(truth, *truth.draw(settings.largest_n, random))
+        for index, n in enumerate(ns.tolist()):
+            errors: list[float] = []
+            for learner in learners(n):
+                predicted = learner.on_rows(everything.take(slice(n)), scorer.x)
+                errors.extend((yield from scorer.errors(predicted)))
+            trials[repeat, index, : len(errors)] = errors
 
-    return (yield from paced(work(), lambda: ErrorCurves.of(truth, ns, trials, k)))
+    return repeated(settings.repeats, trial, lambda: ErrorCurves.of(truth, ns, trials, k))

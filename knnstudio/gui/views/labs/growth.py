@@ -55,12 +55,13 @@ def _learners(curves: ErrorCurves, fixed: ErrorCurves | None) -> Iterator[tuple[
 
 
 def _style(name: str, theme: Theme) -> tuple[Colour, str]:
-    return {
+    styles: dict[str, tuple[Colour, str]] = {
         "one_nn": (theme.class_colour(1), "t1"),
         "current_k": (theme.class_colour(0), "o"),
         "growing_k": (theme.test, "s"),
         "linear": (theme.linear, "d"),
-    }[name]
+    }
+    return styles[name]
 
 
 def _sentence(curves: ErrorCurves, fixed: ErrorCurves | None) -> str:
@@ -82,9 +83,8 @@ def _draw_errors(curves: ErrorCurves, fixed: ErrorCurves | None, sketch: Sketch)
         colour, symbol = _style(name, sketch.theme)
         marks.banded(sketch, curves.x, found, colour, label, symbol)
     marks.draw_floor(sketch, curves)
-    sketch.level(
-        2 * curves.floor, sketch.pen(sketch.theme.ink, 2.2, DOTTED), "Twice that" if curves.classes else "2σ²"
-    )
+    twice = "Twice that" if curves.classes else "2σ²"
+    sketch.level(2 * curves.floor, sketch.pen(sketch.theme.ink, 2.2, DOTTED), twice)
 
 
 def _draw_excess(curves: ErrorCurves, fixed: ErrorCurves | None, sketch: Sketch) -> None:
@@ -94,20 +94,18 @@ def _draw_excess(curves: ErrorCurves, fixed: ErrorCurves | None, sketch: Sketch)
     sketch.title = "The error that could be avoided"
     sketch.caption = "A curve that levels off never reaches the least possible error."
     sketch.x = count_scale(int(curves.x[-1]), N_TITLE, int(curves.x[0]))
-    floor = "Bayes error" if curves.classes else "σ²"
-    sketch.y = Scale(
-        f"Test error − {floor}", log=True, span=(least / 1.5, 1.5 * top), whole=1 if curves.classes else None
-    )
+    floor, whole = ("Bayes error", 1) if curves.classes else ("σ²", None)
+    sketch.y = Scale(f"Test error − {floor}", log=True, span=(least / 1.5, 1.5 * top), whole=whole)
     for name, label, found in _learners(curves, fixed):
         colour, symbol = _style(name, sketch.theme)
         marks.curve(sketch, curves.x, found.error - curves.floor, colour, label, symbol)
 
 
 def _numbers(curves: ErrorCurves, fixed: ErrorCurves | None) -> Numbers:
-    errors = (
-        each for name, _, found in _learners(curves, fixed) for each in marks.error_columns(name, found)
-    )
-    return [("n", curves.x), *errors, ("least_error", padded(curves.floor, len(curves.x)))]
+    numbers: Numbers = [("n", curves.x)]
+    for name, _, found in _learners(curves, fixed):
+        numbers += marks.error_columns(name, found)
+    return [*numbers, ("least_error", padded(curves.floor, len(curves.x)))]
 
 
 def _excess_numbers(curves: ErrorCurves, fixed: ErrorCurves | None) -> Numbers:

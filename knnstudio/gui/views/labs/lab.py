@@ -139,10 +139,8 @@ class LabPage(Page):
         self.control().number(text, f"labs.{self.key}.{name}", limits, hint, when, **shape)
 
     def add_choice(self, text: str, path: str, options: list[Option], hint: str) -> None:
-        form = self.control()
-        form.choice(text, path, options, hint)
-        for picker in form.findChildren(Picker):
-            picker.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
+        picker = self.control().choice(text, path, options, hint)
+        picker.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
 
     def add_views(self, views: Iterable[Choice]) -> None:
         self.add_choice("Show", f"labs.{self.key}.view", options_of(views), "The part of the lab to show.")
@@ -177,16 +175,12 @@ class LabPage(Page):
         if name not in self._jobs:
             self._jobs[name] = job = _LabJob(self.channel(self.work))
             job.channel.drawable.connect(partial(self._take, job))
-            job.channel.failed.connect(partial(self._fail, job))
+            job.channel.failed.connect(partial(self._take, job, None))
             job.channel.changed.connect(partial(self._note_retry, job))
         return self._jobs[name]
 
-    def _take(self, job: _LabJob, result: Any) -> None:
-        job.result, job.failure = result, ""
-        self._draw()
-
-    def _fail(self, job: _LabJob, failure: str) -> None:
-        job.result, job.failure = None, failure
+    def _take(self, job: _LabJob, result: Any, failure: str = "") -> None:
+        job.result, job.failure = result, failure
         self._draw()
 
     def _note_retry(self, job: _LabJob) -> None:
@@ -196,7 +190,7 @@ class LabPage(Page):
     def _draw(self) -> None:
         if self._asking:
             return
-        obstacle = self._obstacle or next((Advice(f.failure) for f in self._jobs.values() if f.failure), None)
+        obstacle = self._obstacle or next((Advice(j.failure) for j in self._jobs.values() if j.failure), None)
         if obstacle:
             self._blank.show_figure(None, obstacle.text)
             self.offer.setText(obstacle.action)
@@ -211,9 +205,8 @@ class LabPage(Page):
 
     def _arrange(self, plots: list[Plot]) -> None:
         """Side by side; of three, the last two share a column where it is high enough."""
-        stacked = (
-            len(plots) == 3 and self.height() - 80 >= STACKING_HEIGHT * self.context.appearance.theme.scale
-        )
+        height = (self.height() - 80) / self.context.appearance.theme.scale
+        stacked = len(plots) == 3 and height >= STACKING_HEIGHT
         if (plots, stacked) == self._arranged:
             return
         for plot in self._arranged[0]:

@@ -14,8 +14,9 @@ from knnstudio.gui.panels.model import DISTANCE
 from knnstudio.gui.plotting.axis import Scale, count_scale
 from knnstudio.gui.plotting.sketch import DASHED, Figure, Sketch
 from knnstudio.gui.views.labs.digits.gallery import Gallery
-from knnstudio.gui.views.labs.digits.neighbours import neighbours_figure
+from knnstudio.gui.views.labs.digits.neighbours import draw_neighbours
 from knnstudio.gui.views.labs.digits.pad import Pad
+from knnstudio.gui.views.labs.marks import figure
 from knnstudio.gui.views.notices import Notices
 from knnstudio.gui.views.page import Page
 from knnstudio.gui.widgets.basic import action, boxed, button, column, label, row
@@ -111,9 +112,8 @@ class DigitsPage(Page):
             self._fix.setText(obstacle.action)
             self._fix.setVisible(obstacle.fix is not None)
             return
-        self._scoring.request(
-            comparison.score_images, setup, comparison.extra_k_for(study.k), study.score_all
-        )
+        extra_k = comparison.extra_k_for(study.k)
+        self._scoring.request(comparison.score_images, setup, extra_k, study.score_all)
         self._show_scored()
 
     def _take_scored(self, scored: ScoredImages | None, failure: str = "") -> None:
@@ -158,7 +158,7 @@ class DigitsPage(Page):
 
     def _take_classified(self, classified: ClassifiedImage | None, failure: str = "") -> None:
         self.classified = classified
-        self.neighbours.show_figure(neighbours_figure(classified) if classified else None, failure)
+        self.neighbours.show_figure(figure(draw_neighbours, ClassifiedImage.numbers, classified), failure)
 
     def _choose(self, image: int) -> None:
         if self.scored:

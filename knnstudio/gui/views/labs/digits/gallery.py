@@ -97,11 +97,8 @@ class Gallery(Pointer, Keys):
         if layout.heading(self._half).contains(event.position()) and len(page) < len(wrong):
             self._choose(int(wrong[page.stop % len(wrong)]))
         for place in page:
-            if (
-                layout.tile(self._half, place)
-                .adjusted(0, 0, 0, LINE * layout.scale)
-                .contains(event.position())
-            ):
+            labelled_tile = layout.tile(self._half, place).adjusted(0, 0, 0, LINE * layout.scale)
+            if labelled_tile.contains(event.position()):
                 self._choose(int(wrong[place]))
 
     def wheel(self, event: QWheelEvent) -> None:
@@ -168,12 +165,7 @@ class _GalleryLayer(TileLayer):
                 self.picture(painter, tile, scored.handwriting.shades(scored.x[image]))
                 if image == chosen:
                     self.frame(painter, tile, theme.accent, 3)
-                names = (
-                    scored.classes[scored.actual[image]],
-                    scored.classes[mistakes.predicted[half][image]],
-                )
+                actual, predicted = scored.actual[image], mistakes.predicted[half][image]
+                text, alone = f"{scored.classes[actual]}→{scored.classes[predicted]}", image not in shared
                 below = QRectF(tile.left() - 2, tile.bottom() + 1, tile.width() + 4, LINE * theme.scale)
-                alone = image not in shared
-                self.write(
-                    painter, below, "→".join(names), theme.linear if alone else theme.muted, bold=alone
-                )
+                self.write(painter, below, text, theme.linear if alone else theme.muted, bold=alone)
