@@ -13,6 +13,7 @@ from knnstudio.gui.panels.validation import ValidationPanel
 from knnstudio.gui.shell.table_files import TableFiles
 from knnstudio.gui.widgets.basic import boxed, column, label
 from knnstudio.gui.widgets.forms import Form, Section
+from knnstudio.study.study import Study
 
 NARROWEST = 240
 MARGINS = (10, 4, 8, 8)
