@@ -21,14 +21,16 @@ class Mode(Choice):
 
 
 class Appearance(QObject):
+    """The application's current theme, from the chosen mode and from presentation mode."""
+
     changed = Signal()
 
-    def __init__(self, mode: Mode = Mode.SYSTEM, parent: QObject | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, mode: Mode = Mode.SYSTEM) -> None:
+        super().__init__()
         self.mode = mode
         self.presenting = False
         self.theme = self._wanted()
-        _dress(self.theme)
+        _apply(self.theme)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._update)
 
     def set_mode(self, mode: Mode) -> None:
@@ -47,11 +49,11 @@ class Appearance(QObject):
     def _update(self) -> None:
         if self.theme != self._wanted():
             self.theme = self._wanted()
-            _dress(self.theme)
+            _apply(self.theme)
             self.changed.emit()
 
 
-def _dress(theme: Theme) -> None:
+def _apply(theme: Theme) -> None:
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     folder = files("knnstudio.gui")

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
@@ -15,9 +16,14 @@ from knnstudio.gui.tasks.loader import Loader
 from knnstudio.gui.tasks.worker import Worker
 from knnstudio.study.study import Study
 
+IconOwner = TypeVar("IconOwner", bound=QAction | QAbstractButton)
+
 
 class AppContext(QObject):
-    """`said` carries a passing remark for the status bar; `plot_menu_requested` a plot and a position."""
+    """The document, the worker and the appearance, which every panel and view shares.
+
+    `said` carries a message for the status bar; `plot_menu_requested` a plot and a position.
+    """
 
     said = Signal(str)
     plot_menu_requested = Signal(object, object)
@@ -46,7 +52,7 @@ class AppContext(QObject):
 
     @cached_property
     def loader(self) -> Loader:
-        """Made on first use, so that a snapshot leaves no channel on the worker."""
+        """The one loader. It is made on first use, so that a snapshot leaves no channel on the worker."""
         return Loader(self.document, self.worker)
 
     @property
@@ -59,10 +65,11 @@ class AppContext(QObject):
         """Presenting a lesson, which shows only the controls that it is about."""
         return self.appearance.presenting and self.study.lesson is not None
 
-    def set_icon(self, owner: QAction | QAbstractButton, name: str) -> None:
+    def set_icon(self, owner: IconOwner, name: str) -> IconOwner:
         """Give an action or a button an icon that follows the theme."""
         self._icons[owner] = name
         owner.setIcon(icon(name, self.appearance.theme))
+        return owner
 
     def _recolour_icons(self) -> None:
         for owner, name in self._icons.items():

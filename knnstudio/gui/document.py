@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from knnstudio.data.dataset import Dataset
 from knnstudio.engine.errors import InputError
 from knnstudio.study.footprint import affordable, footprint
 from knnstudio.study.study import Study
@@ -17,7 +18,10 @@ UNDO_BYTES = 400 << 20
 
 
 class Document(QObject):
-    """`superseded` says that data still being loaded is no longer wanted: a later request has won."""
+    """The open study, its undo stack and its view state.
+
+    `superseded` says that data still being loaded is no longer wanted: a later request has won.
+    """
 
     changed = Signal()
     superseded = Signal()
@@ -44,13 +48,20 @@ class Document(QObject):
                 self.superseded.emit()
             self.history.push(_Change(self, text, self.study, study, gesture))
             if is_new_data:
-                self._forget_unaffordable_steps()
+                self._trim_history()
+
+    def edit_dataset(self, text: str, change: Callable[[Dataset], Dataset], gesture: Hashable = None) -> None:
+        self.edit(text, lambda study: replace(study, dataset=change(study.dataset)), gesture)
 
     def set(self, path: str, value: Any, text: str, gesture: Hashable = None) -> None:
         self.edit(text, lambda study: study.with_setting(path, value), gesture)
 
+    def open(self, text: str, study: Study, view_state: ViewState) -> None:
+        self.edit(text, lambda _: study)
+        self.look(**vars(view_state))
+
     def look(self, **changes: Any) -> None:
-        """Change the outlook."""
+        """Change the view state, which is no undo step."""
         view_state = replace(self.view_state, **changes)
         if view_state != self.view_state:
             self.view_state = view_state
@@ -61,7 +72,7 @@ class Document(QObject):
         self.study = study
         self.changed.emit()
 
-    def _forget_unaffordable_steps(self) -> None:
+    def _trim_history(self) -> None:
         commands = (self.history.command(index) for index in reversed(range(self.history.count())))
         steps = [step for step in commands if isinstance(step, _Change) and step.studies]
         # The step just made is always kept, however large.
@@ -71,6 +82,8 @@ class Document(QObject):
 
 
 class _Change(QUndoCommand):
+    """One undo step: the study before and after."""
+
     def __init__(self, document: Document, text: str, before: Study, after: Study, gesture: Hashable) -> None:
         super().__init__(text.replace("&", "&&"))
         self._document, self._gesture = document, gesture

@@ -7,12 +7,12 @@ from PySide6.QtGui import QColor, QFont, QGuiApplication
 # Okabe and Ito's colour-blind-safe hues, blue and orange first.
 CLASS_COLOURS = ("#1f77c4", "#ee8a0c", "#009e73", "#cc6fa7", "#56b4e9", "#d2491a", "#b8a500", "#7b5cc9")
 CLASS_SYMBOLS = ("o", "t1", "s", "d", "p", "t", "star", "h", "+")
-GOLDEN_TURN = 0.381966
+GOLDEN_ANGLE = 0.381966  # in turns
 
 
 @dataclass(frozen=True)
 class Theme:
-    """`scale` enlarges text, markers and lines."""
+    """A colour palette, and a `scale` that enlarges text, markers and lines."""
 
     window: str
     paper: str
@@ -42,9 +42,8 @@ class Theme:
         if index < len(CLASS_COLOURS):
             colour = QColor(CLASS_COLOURS[index])
         else:
-            colour = QColor.fromHsvF(
-                index * GOLDEN_TURN % 1, 0.5 + 0.15 * (index % 3), 0.62 + 0.2 * (index % 2)
-            )
+            hue = index * GOLDEN_ANGLE % 1
+            colour = QColor.fromHsvF(hue, 0.5 + 0.15 * (index % 3), 0.62 + 0.2 * (index % 2))
         return colour.lighter(115) if self.dark else colour
 
     def tint(self, colour: QColor | str, strength: float) -> QColor:

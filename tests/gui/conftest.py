@@ -30,4 +30,4 @@ def app(qtbot):
     driver = Driver()
     yield driver
     assert driver.close()
-    assert not [thread for thread in threading.enumerate() if thread.name.endswith(" lane")]
+    assert not [thread for thread in threading.enumerate() if thread.name.endswith(" jobs")]

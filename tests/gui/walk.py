@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QCheckBox, QListWi
 from knnstudio.engine.progress import drain
 from knnstudio.gui.appearance import Mode
 from knnstudio.gui.exporting import jobs
-from knnstudio.gui.exporting.render import Sheet
+from knnstudio.gui.exporting.render import ExportSize
 from knnstudio.gui.views.pages import PAGES
 from knnstudio.gui.widgets.basic import Picker
 from knnstudio.study.analyses.results import results
@@ -132,7 +132,10 @@ class Walk:
         elif page.shown_plots:
             path = self.folder / f"figure.{self.random.choice(['png', 'svg', 'pdf', 'csv'])}"
             window.workflows.start(
-                "", jobs.export_plot(page, self.random.choice(page.shown_plots), Sheet(300, 260, 96), [path])
+                "",
+                jobs.export_plot(
+                    page, self.random.choice(page.shown_plots), ExportSize(300, 260, 96), [path]
+                ),
             )
 
     def cancel(self):

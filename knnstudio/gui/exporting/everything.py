@@ -4,17 +4,16 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize
 
 from knnstudio.gui.context import AppContext
-from knnstudio.gui.exporting.jobs import export_data, export_page, export_predictions, page_paths
+from knnstudio.gui.exporting.jobs import ROW_FILES, export_page, page_paths
 from knnstudio.gui.tasks.workflows import Workflow
-from knnstudio.gui.views.page import Page
 from knnstudio.gui.views.pages import PAGES, page_type
+from knnstudio.gui.widgets.basic import show_offscreen
 from knnstudio.study.files.saving import make_folder
 
 PAGE_SIZE = QSize(1200, 640)
-ROW_FILES = {"predictions.csv": export_predictions, "data.csv": export_data}
 
 
 def export_all(
@@ -35,7 +34,8 @@ def export_all(
         pages = []
         for key in dict.fromkeys(("explore", "results", frozen.document.view_state.page)):
             if key in PAGES and key != "rows":  # its table is among the row files
-                pages.append(_unseen_page(key, frozen))
+                pages.append(page_type(key)(frozen))
+                show_offscreen(pages[-1], PAGE_SIZE)
                 cleanup.callback(pages[-1].dispose)
         yield lambda: not any(page.busy for page in pages)
         rows = {folder / name: export for name, export in ROW_FILES.items() if "csv" in formats}
@@ -46,12 +46,3 @@ def export_all(
         for path, export in rows.items():
             yield from export(frozen.study, path)
             written.append(path)
-
-
-def _unseen_page(key: str, context: AppContext) -> Page:
-    page = page_type(key)(context)
-    page.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-    page.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
-    page.resize(PAGE_SIZE)
-    page.show()
-    return page

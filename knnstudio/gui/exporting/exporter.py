@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from knnstudio.gui.context import AppContext
 from knnstudio.gui.exporting import jobs
-from knnstudio.gui.exporting.render import Sheet
+from knnstudio.gui.exporting.render import ExportSize
 from knnstudio.gui.plotting.plot import Plot
 from knnstudio.gui.tasks.workflows import EXPORTING, Workflow, Workflows
 from knnstudio.gui.views.page import Page
@@ -20,6 +20,8 @@ from knnstudio.study.numbers import FORMATS
 
 
 class Exporter(QObject):
+    """The export commands and their menus. Each asks for a file, and starts a workflow that writes it."""
+
     def __init__(
         self, context: AppContext, workflows: Workflows, window: QWidget, page: Callable[[], Page]
     ) -> None:
@@ -28,9 +30,12 @@ class Exporter(QObject):
         context.plot_menu_requested.connect(self._pop_up)
         self.figure = action(window, "Export &Figure…", lambda: self._with_plot(self.choose_figure), "Ctrl+E")
         self.copy = action(window, "&Copy Figure", lambda: self._with_plot(self._copy), "Ctrl+Shift+C")
-        self.everything = action(window, "Export &All…", self._choose_folder, "Ctrl+Shift+E")
-        self._data = action(window, "&Data as CSV…", self._choose_data)
-        self._predictions = action(window, "&Predictions as CSV…", self._choose_predictions)
+        choose_folder = partial(dialogs.ask_for_folder, window, "Export All", self.export_all)
+        self.everything = action(window, "Export &All…", choose_folder, "Ctrl+Shift+E")
+        self._row_files = [
+            action(window, "&Data as CSV…", partial(self._choose_rows, "data.csv")),
+            action(window, "&Predictions as CSV…", partial(self._choose_rows, "predictions.csv")),
+        ]
         window.addActions([self.figure, self.copy, self.everything])
 
     def fill(self, menu: QMenu) -> None:
@@ -44,12 +49,11 @@ class Exporter(QObject):
                 self._offer(plot, menu.addMenu(literal(plot.sketch.title)))
         for name in page.tables():
             if name != "predictions":
-                menu.addAction(
-                    f"{name.replace('_', ' ').capitalize()} as CSV…", partial(self._choose_table, name)
-                )
+                text = f"{name.replace('_', ' ').capitalize()} as CSV…"
+                menu.addAction(text, partial(self._choose_table, name))
         menu.addSeparator()
         menu.addActions([self.figure, self.copy] if page.shown_plots else [])
-        menu.addActions([self._data, self._predictions, self.everything])
+        menu.addActions([*self._row_files, self.everything])
 
     def choose_figure(self, plot: Plot) -> None:
         from knnstudio.gui.exporting.dialog import FigureDialog
@@ -61,7 +65,7 @@ class Exporter(QObject):
     def _offer(self, plot: Plot, menu: QMenu) -> None:
         menu.addAction("&Copy Image", lambda: self._copy(plot))
         menu.addAction("Save as &PNG, SVG or PDF…", lambda: self.choose_figure(plot))
-        menu.addAction("Save &Numbers as CSV…", lambda: self._choose_file(plot, jobs.sheet_like(plot), "csv"))
+        menu.addAction("Save &Numbers as CSV…", lambda: self._choose_file(plot, jobs.size_of(plot), "csv"))
 
     def _pop_up(self, plot: Plot, position: QPoint) -> None:
         if plot.figure:
@@ -72,49 +76,37 @@ class Exporter(QObject):
 
     def _with_plot(self, run: Callable[[Plot], None]) -> None:
         """The plot that was clicked last, or else the tab's first."""
-        plots = sorted(
-            (plot for plot in self._page().shown_plots if plot.figure), key=lambda plot: not plot.hasFocus()
-        )
-        if plots:
-            run(plots[0])
+        if plots := [plot for plot in self._page().shown_plots if plot.figure]:
+            run(next(filter(Plot.hasFocus, plots), plots[0]))
         else:
             self._context.said.emit("This tab has no figure to export.")
 
-    def _start(self, workflow: Workflow, done: str) -> None:
-        def announced() -> Workflow:
-            yield from workflow
-            self._context.said.emit(done)
-
-        self._workflows.start(EXPORTING, announced())
-
     def _copy(self, plot: Plot) -> None:
-        self._start(jobs.copy_plot(self._page(), plot), "Copied the figure.")
+        def copy() -> Workflow:
+            yield from jobs.copy_plot(self._page(), plot)
+            self._context.said.emit("Copied the figure.")
+
+        self._workflows.start(EXPORTING, copy())
 
     def _ask(self, name: str, workflow: Callable[[Path], Workflow]) -> None:
         def save(path: Path) -> Workflow:
             protect_inputs([path], self._context.inputs)
             yield from workflow(path)
+            self._context.said.emit(f"Saved {path}.")
 
         if name in (path.name for path in self._context.inputs):
             name = f"exported-{name}"
-        dialogs.ask_to_save(
-            self._window, "Export", name, lambda path: self._start(save(path), f"Saved {path}.")
-        )
+        start = partial(self._workflows.start, EXPORTING)
+        dialogs.ask_to_save(self._window, "Export", name, lambda path: start(save(path)))
 
-    def _choose_file(self, plot: Plot, sheet: Sheet, suffix: str) -> None:
-        self._ask(f"{plot.name}.{suffix}", lambda path: jobs.export_plot(self._page(), plot, sheet, [path]))
+    def _choose_file(self, plot: Plot, size: ExportSize, suffix: str) -> None:
+        self._ask(f"{plot.name}.{suffix}", lambda path: jobs.export_plot(self._page(), plot, size, [path]))
 
     def _choose_table(self, name: str) -> None:
         self._ask(f"{name}.csv", lambda path: jobs.export_table(self._page(), name, path))
 
-    def _choose_data(self) -> None:
-        self._ask("data.csv", partial(jobs.export_data, self._context.study))
-
-    def _choose_predictions(self) -> None:
-        self._ask("predictions.csv", partial(jobs.export_predictions, self._context.study))
-
-    def _choose_folder(self) -> None:
-        dialogs.ask_for_folder(self._window, "Export All", self.export_all)
+    def _choose_rows(self, name: str) -> None:
+        self._ask(name, partial(jobs.ROW_FILES[name], self._context.study))
 
     def export_all(self, parent: Path) -> None:
         """Into the folder if it is empty, else into a new one inside it: nothing is overwritten."""

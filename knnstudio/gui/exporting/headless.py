@@ -9,9 +9,9 @@ from PySide6.QtCore import QEvent, QEventLoop, qInstallMessageHandler
 
 from knnstudio.engine.errors import InputError
 from knnstudio.gui.appearance import Mode
+from knnstudio.gui.application import application
 from knnstudio.gui.context import AppContext
 from knnstudio.gui.exporting.everything import export_all
-from knnstudio.gui.shell.app import application
 from knnstudio.gui.tasks.workflows import EXPORTING, Workflows
 from knnstudio.study.study import Study
 from knnstudio.study.view_state import ViewState

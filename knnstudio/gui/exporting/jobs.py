@@ -1,4 +1,4 @@
-"""Errands that export. They wait for finished results, so that no preview is ever saved."""
+"""Workflows that export. They wait for finished results, so that no preview is ever saved."""
 
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
@@ -11,7 +11,7 @@ from PySide6.QtGui import QGuiApplication, QImage
 from knnstudio.engine.errors import InputError
 from knnstudio.engine.progress import Progress, Steps
 from knnstudio.gui.exporting import render
-from knnstudio.gui.exporting.render import Sheet
+from knnstudio.gui.exporting.render import ExportSize
 from knnstudio.gui.plotting.plot import Plot
 from knnstudio.gui.plotting.sketch import Figure
 from knnstudio.gui.tasks.threads import FAILED
@@ -24,41 +24,34 @@ from knnstudio.study.numbers import Numbers
 from knnstudio.study.study import Study
 
 
-def sheet_like(plot: Plot) -> Sheet:
-    return Sheet(plot.width(), plot.height(), 200)
+def size_of(plot: Plot) -> ExportSize:
+    return ExportSize(plot.width(), plot.height(), 200)
 
 
-def export_plot(page: Page, plot: Plot, sheet: Sheet, paths: Sequence[Path]) -> Workflow:
+def export_plot(page: Page, plot: Plot, size: ExportSize, paths: Sequence[Path]) -> Workflow:
     """One file for each path, in the format that its suffix names."""
     yield from _finished(page, plot)
-    twin = render.copy_on(plot, sheet)
-    try:
+    with render.offscreen_copy(plot, size) as copy:
         pictures = [path for path in paths if path.suffix.lower() != ".csv"]
         if pictures:
-            twin.show_figure((yield from _refined(plot, twin, sheet.scale)))
+            copy.show_figure((yield from _refined(plot, copy, size.scale)))
         for path in pictures:
             if path.suffix.lower() == ".png":
-                yield _save_png(path, render.image_of(twin, sheet))
+                yield _save_png(path, render.image_of(copy, size))
             else:
-                yield save_bytes(
-                    path, (render.svg_of if path.suffix.lower() == ".svg" else render.pdf_of)(twin, sheet)
-                )
+                encode = render.svg_of if path.suffix.lower() == ".svg" else render.pdf_of
+                yield save_bytes(path, encode(copy, size))
         for path in paths:
             if path not in pictures:
-                yield save_numbers(path, (yield from _refined(plot, twin, 1.0)).numbers)
-    finally:
-        twin.dispose()
+                yield save_numbers(path, (yield from _refined(plot, copy, 1.0)).numbers)
 
 
 def copy_plot(page: Page, plot: Plot) -> Workflow:
     yield from _finished(page, plot)
-    sheet = sheet_like(plot)
-    twin = render.copy_on(plot, sheet)
-    try:
-        twin.show_figure((yield from _refined(plot, twin, sheet.scale)))
-        QGuiApplication.clipboard().setImage(render.image_of(twin, sheet))
-    finally:
-        twin.dispose()
+    size = size_of(plot)
+    with render.offscreen_copy(plot, size) as copy:
+        copy.show_figure((yield from _refined(plot, copy, size.scale)))
+        QGuiApplication.clipboard().setImage(render.image_of(copy, size))
 
 
 def export_page(
@@ -75,7 +68,7 @@ def export_page(
             problems.append(f"Left out {plot.name}: {plot.problem or 'there is nothing to show.'}")
             continue
         paths = _paths(plot.name, folder, formats)
-        yield from export_plot(page, plot, sheet_like(plot), paths)
+        yield from export_plot(page, plot, size_of(plot), paths)
         written += paths
     if "csv" in formats:
         for name, numbers in page.tables().items():
@@ -97,6 +90,9 @@ def export_predictions(study: Study, path: Path) -> Workflow:
     """Every row, even where the window scores a sample."""
     table = yield row_table(ValidationSetup.of(replace(study, score_all=True)), study.k)
     yield save_numbers(path, table.numbers)
+
+
+ROW_FILES = {"predictions.csv": export_predictions, "data.csv": export_data}
 
 
 def save_numbers(path: Path, numbers: Callable[[], Numbers]) -> Steps[Path]:
@@ -127,11 +123,11 @@ def _finished(page: Page, plot: Plot | None = None) -> Workflow:
         raise InputError(f"There is nothing to export. {plot.problem}")
 
 
-def _refined(plot: Plot, twin: Plot, scale: float) -> Generator[Any, Any, Figure]:
-    assert twin.figure
+def _refined(plot: Plot, copy: Plot, scale: float) -> Generator[Any, Any, Figure]:
+    assert copy.figure
     if plot.refine is None:
-        return twin.figure
-    figure: Figure = yield plot.refine(twin.grid(scale))
+        return copy.figure
+    figure: Figure = yield plot.refine(copy.grid(scale))
     return figure
 
 

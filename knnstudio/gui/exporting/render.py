@@ -2,23 +2,26 @@
 
 import html
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, QSize, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, QSize, QSizeF
 from PySide6.QtGui import QFontInfo, QImage, QPagedPaintDevice, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
 from knnstudio.engine.errors import InputError
 from knnstudio.gui.plotting.plot import Plot
 from knnstudio.gui.theme import LIGHT
+from knnstudio.gui.widgets.basic import show_offscreen
 
 SCREEN_DPI = 96
 MAX_PIXELS = 64_000_000
 
 
 @dataclass(frozen=True)
-class Sheet:
-    """The size in screen pixels, of which 96 make an inch. A higher `dpi` adds detail, not room."""
+class ExportSize:
+    """An export's size in screen pixels, of which 96 make an inch. A higher `dpi` adds detail, not room."""
 
     width: int
     height: int
@@ -40,24 +43,25 @@ class Sheet:
         return QSize(round(self.width * self.scale), round(self.height * self.scale))
 
 
-def copy_on(plot: Plot, sheet: Sheet) -> Plot:
-    """An unseen twin of the plot, laid out for the sheet. The caller disposes of it."""
-    theme = replace(LIGHT, scale=plot.theme.scale) if sheet.white else plot.theme
-    twin = Plot(plot.name, theme, self_framing=plot.self_framing)
-    twin.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-    twin.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
-    twin.resize(sheet.width, sheet.height)
-    twin.show()
-    twin.show_figure(plot.figure)
-    if not plot.self_framing:
-        twin.look_at(*plot.view.viewRange()[0], *plot.view.viewRange()[1])
-    return twin
+@contextmanager
+def offscreen_copy(plot: Plot, size: ExportSize) -> Iterator[Plot]:
+    """A copy of the plot, laid out at the export's size."""
+    theme = replace(LIGHT, scale=plot.theme.scale) if size.white else plot.theme
+    copy = Plot(plot.name, theme, self_framing=plot.self_framing)
+    try:
+        show_offscreen(copy, QSize(size.width, size.height))
+        copy.show_figure(plot.figure)
+        if not plot.self_framing:
+            copy.look_at(*plot.view.viewRange()[0], *plot.view.viewRange()[1])
+        yield copy
+    finally:
+        copy.dispose()
 
 
-def image_of(twin: Plot, sheet: Sheet) -> QImage:
-    image = QImage(sheet.pixels, QImage.Format.Format_RGB32)
-    _paint(twin, image, image.width(), image.height())
-    dots_per_metre = round(sheet.dpi / 0.0254)
+def image_of(copy: Plot, size: ExportSize) -> QImage:
+    image = QImage(size.pixels, QImage.Format.Format_RGB32)
+    _paint(copy, image, image.width(), image.height())
+    dots_per_metre = round(size.dpi / 0.0254)
     image.setDotsPerMeterX(dots_per_metre)
     image.setDotsPerMeterY(dots_per_metre)
     return image
@@ -69,35 +73,35 @@ def png_of(image: QImage) -> bytes:
     return bytes(buffer.data().data())
 
 
-def svg_of(twin: Plot, sheet: Sheet) -> bytes:
+def svg_of(copy: Plot, size: ExportSize) -> bytes:
     buffer = _buffer()
     svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the default, SVG Tiny, can't clip
     svg.setOutputDevice(buffer)
     svg.setResolution(SCREEN_DPI)
-    svg.setSize(QSize(sheet.width, sheet.height))
-    svg.setViewBox(QRectF(0, 0, sheet.width, sheet.height))
-    svg.setTitle(twin.name)
+    svg.setSize(QSize(size.width, size.height))
+    svg.setViewBox(QRectF(0, 0, size.width, size.height))
+    svg.setTitle(copy.name)
     svg.setDescription("Made with kNN Studio")
-    _paint(twin, svg, sheet.width, sheet.height)
+    _paint(copy, svg, size.width, size.height)
     # Qt writes its own alias for the font, and an empty group for every change of pen.
-    family = f'font-family="{html.escape(QFontInfo(twin.theme.font()).family())}, sans-serif"'.encode()
+    family = f'font-family="{html.escape(QFontInfo(copy.theme.font()).family())}, sans-serif"'.encode()
     drawing = re.sub(rb'font-family="[^"]*"', lambda _: family, bytes(buffer.data().data()))
     for _ in range(2):
         drawing = re.sub(rb"<g [^>]*>\s*</g>\s*", b"", drawing)
     return drawing
 
 
-def pdf_of(twin: Plot, sheet: Sheet) -> bytes:
+def pdf_of(copy: Plot, size: ExportSize) -> bytes:
     buffer = _buffer()
     pdf = QPdfWriter(buffer)
     pdf.setPdfVersion(QPagedPaintDevice.PdfVersion.PdfVersion_1_6)
     pdf.setCreator("kNN Studio")
-    pdf.setTitle(twin.sketch.title)
+    pdf.setTitle(copy.sketch.title)
     pdf.setResolution(SCREEN_DPI)
-    inches = QSizeF(sheet.width, sheet.height) / SCREEN_DPI
+    inches = QSizeF(size.width, size.height) / SCREEN_DPI
     pdf.setPageSize(QPageSize(inches, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch))
     pdf.setPageMargins(QMarginsF())
-    _paint(twin, pdf, pdf.width(), pdf.height())
+    _paint(copy, pdf, pdf.width(), pdf.height())
     return bytes(buffer.data().data())
 
 
@@ -107,9 +111,9 @@ def _buffer() -> QBuffer:
     return buffer
 
 
-def _paint(twin: Plot, device: QPaintDevice, width: int, height: int) -> None:
+def _paint(copy: Plot, device: QPaintDevice, width: int, height: int) -> None:
     hint = QPainter.RenderHint
     with QPainter(device) as painter:
         # Without the last, a PDF stores the map as JPEG.
         painter.setRenderHints(hint.Antialiasing | hint.TextAntialiasing | hint.LosslessImageRendering)
-        twin.paint_on(painter, QRectF(0, 0, width, height))
+        copy.paint_on(painter, QRectF(0, 0, width, height))

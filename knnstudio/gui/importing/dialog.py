@@ -4,14 +4,12 @@ from dataclasses import replace
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import (
-    QDialog,
     QDialogButtonBox,
     QLabel,
     QPlainTextEdit,
     QProgressBar,
     QPushButton,
     QSizePolicy,
-    QSplitter,
     QStyle,
     QWidget,
 )
@@ -21,19 +19,20 @@ from knnstudio.data.tables.reading import SheetError, source_name
 from knnstudio.data.tables.table import Pasted, ReadOptions, Source
 from knnstudio.data.tables.wording import LONGEST_QUOTE, counted, quoted, shortened
 from knnstudio.gui.importing.jobs import Preview, build_dataset, read_preview
-from knnstudio.gui.importing.models import ColumnsModel, RowsModel
+from knnstudio.gui.importing.models import ColumnsModel
 from knnstudio.gui.importing.options import OptionsBar
 from knnstudio.gui.importing.target import TargetBar
 from knnstudio.gui.importing.views import ColumnsView, RowsView
 from knnstudio.gui.tasks.worker import Worker
-from knnstudio.gui.widgets.basic import boxed, column, label, row
+from knnstudio.gui.widgets.basic import boxed, column, label, named, row, split
+from knnstudio.gui.widgets.dialogs import Button, Dialog
 
 SIZE = QSize(1080, 620)
 NOTE_LINES = 4
 
 
-class ImportDialog(QDialog):
-    """Starts reading at once, and deletes itself when it closes.
+class ImportDialog(Dialog):
+    """The dialog that previews a table before it is imported. It starts reading at once.
 
     `imported` carries the dataset and the indices of its switched-on features. `target` is one that
     the user has chosen before.
@@ -44,11 +43,8 @@ class ImportDialog(QDialog):
     def __init__(
         self, worker: Worker, source: Source, parent: QWidget | None = None, target: str | None = None
     ) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle("Import a table")
-        self._worker = worker
-        self._source = source
+        super().__init__(parent, "Import a table", Button.Cancel)
+        self._worker, self._source = worker, source
         self._kinds: dict[str, Kind] = {}
         self._building = False
         self._channel = worker.channel("Importing", cached=False)
@@ -56,16 +52,13 @@ class ImportDialog(QDialog):
         self._lay_out()
         self.columns.chosen_target = target
 
-        self._channel.finished.connect(self._receive)
-        self._channel.failed.connect(self._fail)
-        self._channel.changed.connect(self._show_progress)
+        self._channel.on(finished=self._receive, failed=self._fail, changed=self._show_progress)
         self.options.changed.connect(self._change_options)
         self.columns_view.kind_chosen.connect(self._change_kinds)
         self.columns_view.selectionModel().currentRowChanged.connect(self.rows_view.reveal)
         self.columns.roles_changed.connect(self._clear_error)
         self.retry_button.clicked.connect(self._read)
         self.buttons.accepted.connect(self._build)
-        self.buttons.rejected.connect(self.reject)
         self._read()
 
     def done(self, result: int) -> None:
@@ -80,34 +73,27 @@ class ImportDialog(QDialog):
         self.columns = ColumnsModel(self)
         self.target = TargetBar(self.columns)
         self.columns_view = ColumnsView(self.columns)
-        self.rows_view = RowsView(RowsModel(self.columns))
-        self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.notes.setAccessibleName("Notes")
+        self.rows_view = RowsView(self.columns)
+        self.notes = named(QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Notes")
         self.notes.hide()
         self.error = label(wrap=True)
         self.error.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.retry_button = QPushButton("Read &again")
         self.progress = QProgressBar(textVisible=False)
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.import_button = self.buttons.addButton("&Import", QDialogButtonBox.ButtonRole.AcceptRole)
 
     def _lay_out(self) -> None:
-        tables = QSplitter(childrenCollapsible=False)
-        tables.addWidget(self.columns_view)
-        tables.addWidget(self.rows_view)
+        tables = split(self.columns_view, self.rows_view)
         tables.setStretchFactor(1, 1)
         tables.setSizes([self.columns_view.roomy_width, SIZE.width() - self.columns_view.roomy_width])
 
         warning = QLabel()
         warning.setPixmap(self.style().standardIcon(QStyle.StandardPixmap.SP_MessageBoxWarning).pixmap(24))
-        error_row = row(warning, self.error, self.retry_button)
-        error_row.setStretchFactor(self.error, 1)
-        self._error_bar = boxed(error_row)
+        self._error_bar = boxed(row(warning, self.error, self.retry_button, stretch=self.error))
 
         parts = (self.heading, self.options, self._error_bar, tables, self.notes, self.target)
-        layout = column(*parts, row(self.progress, self.buttons), margins=11, spacing=10)
-        layout.setStretchFactor(tables, 1)
-        self.setLayout(layout)
+        foot = row(self.progress, self.buttons)
+        self.setLayout(column(*parts, foot, margins=11, spacing=10, stretch=tables))
         self.import_button.setDefault(True)  # only counts once the button is in the dialog
         self.resize(SIZE.boundedTo(self.screen().availableSize() * 0.95))
 

@@ -13,7 +13,7 @@ from knnstudio.engine.progress import Progress, Steps
 
 @dataclass(frozen=True)
 class Preview:
-    """`target` is the guess if that is sure. Otherwise the user chooses, and is offered the `likely` ones."""
+    """A table as read, with a guess at its target if that is sure, or else the `likely` targets."""
 
     table: Table
     target: str | None

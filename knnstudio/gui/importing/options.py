@@ -1,12 +1,13 @@
 """The controls for how a file is read."""
 
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QLabel, QWidget
 
 from knnstudio.data.tables.table import NO_HEADER, WHITESPACE, ReadOptions
-from knnstudio.gui.widgets.basic import column, row
+from knnstudio.gui.widgets.basic import column, named, row
 
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", WHITESPACE: "Spaces", "|": "Bar |", ":": "Colon"}
 DECIMAL_MARKS = {".": "Point", ",": "Comma"}
@@ -34,12 +35,10 @@ ENCODINGS = {
 HEADER_ROWS = {NO_HEADER: "None"} | {line: f"Line {line}" for line in range(1, 201)}
 
 
-def narrow_box() -> QComboBox:
+def narrow_box(name: str, characters: int = 10) -> QComboBox:
     """A combo box whose width doesn't follow its longest entry."""
-    box = QComboBox()
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    box.setMinimumContentsLength(10)
-    return box
+    policy = QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+    return named(QComboBox(sizeAdjustPolicy=policy, minimumContentsLength=characters), name)
 
 
 class OptionPicker(QWidget):
@@ -47,8 +46,7 @@ class OptionPicker(QWidget):
 
     def __init__(self, label: str, choices: dict[Any, str]) -> None:
         super().__init__()
-        self.box = narrow_box()
-        self.box.setAccessibleName(label.replace("&", ""))
+        self.box = narrow_box(label.replace("&", ""))
         self.offer(choices)
         caption = QLabel(label)
         caption.setBuddy(self.box)
@@ -71,7 +69,7 @@ class OptionPicker(QWidget):
 
 
 class OptionsBar(QWidget):
-    """`changed` says whether the columns may have become other ones."""
+    """The row of reading options. `changed` says whether the columns may have become other ones."""
 
     changed = Signal(bool)
 
@@ -82,19 +80,11 @@ class OptionsBar(QWidget):
         self.decimal = OptionPicker("&Decimal mark", DECIMAL_MARKS)
         self.encoding = OptionPicker("&Encoding", ENCODINGS)
         self.header_row = OptionPicker("Header &row", HEADER_ROWS)
-        self._pickers = {
-            "sheet": self.sheet,
-            "separator": self.separator,
-            "decimal": self.decimal,
-            "encoding": self.encoding,
-            "header_row": self.header_row,
-        }
+        fields = "sheet", "separator", "decimal", "encoding", "header_row"
+        self._pickers: dict[str, OptionPicker] = {field: getattr(self, field) for field in fields}
         self.setLayout(row(*self._pickers.values()))
-        self.sheet.box.activated.connect(self._forget_header_row)
         for picker in self._pickers.values():
-            picker.box.activated.connect(
-                self._keep_columns if picker is self.decimal else self._change_columns
-            )
+            picker.box.activated.connect(partial(self._note_choice, picker))
         self.sheet.hide()
         if pasted:
             self.encoding.hide()
@@ -113,11 +103,7 @@ class OptionsBar(QWidget):
             self.separator.hide()
             self.encoding.hide()
 
-    def _forget_header_row(self) -> None:
-        self.header_row.box.setCurrentIndex(0)
-
-    def _keep_columns(self) -> None:
-        self.changed.emit(False)
-
-    def _change_columns(self) -> None:
-        self.changed.emit(True)
+    def _note_choice(self, picker: OptionPicker, _: int) -> None:
+        if picker is self.sheet:
+            self.header_row.box.setCurrentIndex(0)
+        self.changed.emit(picker is not self.decimal)

@@ -12,15 +12,13 @@ from knnstudio.gui.widgets.basic import action, boxed, button, column, label, li
 
 
 class TargetBar(QWidget):
-    """The target and the task, in step with the roles in a `ColumnsModel`."""
+    """The controls for the target and the task, in step with the roles in a `ColumnsModel`."""
 
     def __init__(self, columns: ColumnsModel) -> None:
         super().__init__()
         self._columns = columns
         self._task_for: tuple[str, bool] | None = None
-        self.box = narrow_box()
-        self.box.setAccessibleName("Target")
-        self.box.setMinimumContentsLength(24)
+        self.box = narrow_box("Target", 24)
         self.box.setPlaceholderText("Type or choose a column")
         self.likely = [self._likely_button(index) for index in range(MOST_LIKELY_TARGETS)]
         question = label("Which column is the target?", "strong")

@@ -2,66 +2,56 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QModelIndex, QPoint, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QPainter
-from PySide6.QtWidgets import (
-    QHeaderView,
-    QMenu,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QTableView,
-)
+from PySide6.QtWidgets import QHeaderView, QMenu, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from knnstudio.data.dataset import Kind
-from knnstudio.gui.importing.models import (
-    KIND,
-    MISSING_COUNT,
-    NAME,
-    ROLE,
-    ColumnsModel,
-    Role,
-    RowsModel,
-)
-from knnstudio.gui.widgets.table_view import FITTED_COLUMNS, Index
+from knnstudio.gui.importing.models import KIND, LONGEST_TEXT, MISSING_COUNT, NAME, ROLE, ColumnsModel, Role
+from knnstudio.gui.widgets.table_view import Index, ItemRole, TableView
 
+PREVIEW_ROWS = 100
 ARROW_WIDTH = 16
+BOLD_WIDTH = 1.15
 
 
-class _Grid(QTableView):
-    def __init__(self, name: str) -> None:
-        super().__init__()
-        self.setAccessibleName(name)
-        self.setTabKeyNavigation(False)
-        self.setWordWrap(False)
+class RowsView(TableView):
+    """The table's first rows, as they were understood."""
+
+    slack = BOLD_WIDTH
+
+    def __init__(self, columns: ColumnsModel) -> None:
+        super().__init__("First rows", widest=25)
+        self._columns, self._values = columns, np.empty((0, 0))
+        self.cells.role, self.cells.header_role, self.cells.tipped = self._style, columns.style, True
+        self.setShowGrid(True)
         self.setAlternatingRowColors(True)
         self.setCornerButtonEnabled(False)
-        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.horizontalHeader().setHighlightSections(False)
-        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
-
-    def width_of(self, text: str) -> int:
-        """Room for the text in bold, with its margins."""
-        return round(1.15 * self.fontMetrics().horizontalAdvance(text)) + ARROW_WIDTH
-
-
-class RowsView(_Grid):
-    def __init__(self, model: RowsModel) -> None:
-        super().__init__("First rows")
-        self.setModel(model)
-        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        model.modelReset.connect(self._fit_columns)
+        self.setSelectionBehavior(TableView.SelectionBehavior.SelectItems)
+        self.verticalHeader().show()
+        columns.modelAboutToBeReset.connect(lambda: self.show_numbers([]))
+        columns.modelReset.connect(self._fill)
+        for part in (self, self.horizontalHeader()):
+            columns.roles_changed.connect(part.viewport().update)
 
     def reveal(self, column: QModelIndex) -> None:
-        self.scrollTo(self.model().index(max(0, self.rowAt(0)), column.row()))
+        self.scrollTo(self.cells.index(max(0, self.rowAt(0)), column.row()))
 
-    def _fit_columns(self) -> None:
-        model = self.model()
-        for place in range(min(FITTED_COLUMNS, model.columnCount())):
-            texts = [model.index(row, place).data() for row in range(min(20, model.rowCount()))]
-            widest = max(map(self.width_of, [model.headerData(place, Qt.Orientation.Horizontal), *texts]))
-            self.setColumnWidth(place, min(widest, self.width_of("n" * 22)))
+    def _fill(self) -> None:
+        if preview := self._columns.preview:
+            columns, self._values = preview.table.columns, preview.table.values[:PREVIEW_ROWS]
+            self.show_cells(
+                [column.name[:LONGEST_TEXT] for column in columns],
+                [not column.categorical for column in columns],
+                len(self._values),
+                lambda row, at: columns[at].text(self._values[row, at])[:LONGEST_TEXT],
+            )
+
+    def _style(self, row: int, at: int, role: int) -> object:
+        if role == ItemRole.ForegroundRole and np.isnan(self._values[row, at]):
+            return self.palette().placeholderText()
+        return self._columns.style(at, role)
 
 
 class _MenuArrow(QStyledItemDelegate):
@@ -74,29 +64,34 @@ class _MenuArrow(QStyledItemDelegate):
         option.widget.style().drawPrimitive(QStyle.PrimitiveElement.PE_IndicatorArrowDown, arrow, painter)
 
 
-class ColumnsView(_Grid):
-    """A click or Space on a type or a role opens a menu, which applies to all the selected columns."""
+class ColumnsView(TableView):
+    """The list of columns. A click or Space on a type or a role opens a menu for all the selected ones."""
 
     kind_chosen = Signal(object, object)  # column names, and their Kind or None to detect it
 
     def __init__(self, model: ColumnsModel) -> None:
-        super().__init__("Columns")
+        super().__init__("Columns", cells=model)
         self._model = model
-        self.setModel(model)
-        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.setShowGrid(False)
-        self.verticalHeader().hide()
+        self.setAlternatingRowColors(True)
+        self.setSelectionMode(TableView.SelectionMode.ExtendedSelection)
         self.horizontalHeader().setSectionsClickable(False)
         self.horizontalHeader().setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
-        for field, text in ((KIND, "Category  "), (ROLE, "Ignored: row number"), (MISSING_COUNT, "Missing")):
-            self.setColumnWidth(field, self.width_of(text))
+        self._fit(afresh=True)
         for field in (KIND, ROLE):
             self.setItemDelegateForColumn(field, _MenuArrow(self))
         self.clicked.connect(self._open_cell_menu)
 
     @property
     def roomy_width(self) -> int:
-        return self.width_of("n" * 17) + sum(map(self.columnWidth, (KIND, ROLE, MISSING_COUNT)))
+        return self._width_of("n" * 17) + sum(map(self.columnWidth, (KIND, ROLE, MISSING_COUNT)))
+
+    def _width_of(self, text: str) -> int:
+        return round(BOLD_WIDTH * self.fontMetrics().horizontalAdvance(text)) + ARROW_WIDTH
+
+    def _fit(self, *, afresh: bool) -> None:
+        super()._fit(afresh=afresh)
+        for field, text in ((KIND, "Category  "), (ROLE, "Ignored: row number"), (MISSING_COUNT, "Missing")):
+            self.setColumnWidth(field, self._width_of(text))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         current = self.currentIndex()
@@ -113,17 +108,15 @@ class ColumnsView(_Grid):
             self._open_menu((ROLE, KIND), event.globalPos())
 
     def _selected(self) -> list[int]:
-        spans = self.selectionModel().selection()
-        rows = {
-            row for at in range(spans.count()) for row in range(spans.at(at).top(), spans.at(at).bottom() + 1)
-        }
+        selection = self.selectionModel().selection()
+        spans = map(selection.at, range(selection.count()))
+        rows = {row for span in spans for row in range(span.top(), span.bottom() + 1)}
         return sorted(rows) or [self.currentIndex().row()]
 
     def _open_cell_menu(self, index: QModelIndex) -> None:
         if index.column() in (KIND, ROLE):
-            self._open_menu(
-                (index.column(),), self.viewport().mapToGlobal(self.visualRect(index).bottomLeft())
-            )
+            below = self.viewport().mapToGlobal(self.visualRect(index).bottomLeft())
+            self._open_menu((index.column(),), below)
 
     def _open_menu(self, fields: tuple[int, ...], where: QPoint) -> None:
         places = self._selected()

@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QSlider, QStyle, QWidget
 
 from knnstudio.data.generators import MAX_ROWS
 from knnstudio.gui.context import AppContext
-from knnstudio.gui.views.pages import PAGES
-from knnstudio.gui.widgets.basic import Notches, action, action_button, boxed, label, row, tip
+from knnstudio.gui.widgets.basic import Notches, action, action_button, boxed, label, named, row, tip
 from knnstudio.gui.widgets.forms import NumberBox
 from knnstudio.study.data_split import DataSplit, training_count
 
@@ -20,7 +19,7 @@ PLAY_GROWTH = 1.07
 
 
 class KSlider(QSlider):
-    """Logarithmic under the mouse, since small values of k differ most; in steps of one by key."""
+    """A slider for k: logarithmic under the mouse, since small k differ most; in steps of one by key."""
 
     chosen = Signal(int, object)
 
@@ -30,10 +29,7 @@ class KSlider(QSlider):
         self._gesture: Hashable = None
         self._wheel = Notches()
         self.setRange(0, POSITIONS)
-        self.setAccessibleName("k")
-        self.setToolTip(
-            tip("The number of neighbours. The arrow keys change it by 1, Page Up and Down by 10.")
-        )
+        named(self, "k", "The number of neighbours. The arrow keys change it by 1, Page Up and Down by 10.")
 
     def show_k(self, k: int, rows: int) -> None:
         self._k, self._rows = k, max(rows, 1)
@@ -67,31 +63,29 @@ class KSlider(QSlider):
 
 
 class KBar(QWidget):
+    """The bar under the tabs: a number box and a slider for k, a play button, and n / k."""
+
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
         self._rows = 0
         self._playback: Hashable = None
-        self._counting = context.worker.channel("Splitting", canvas=True)
-        self._counting.finished.connect(self._show)
+        self._counting = context.worker.channel("Splitting", canvas=True).on(finished=self._show)
 
         self.slider = KSlider()
         self.slider.chosen.connect(self._set_k)
         self.box = NumberBox(lambda k: self._set_k(k, "k by key"), 1, MAX_ROWS)
-        self.box.setAccessibleName("k")
-        self.box.setToolTip(tip("The number of neighbours."))
-        self._freedom = label("", "muted")
+        named(self.box, "k", "The number of neighbours.")
+        self.sizes = label("", "muted")
         self.timer = QTimer(self, interval=PLAY_MILLISECONDS)
         self.timer.timeout.connect(self._advance)
         self.play = action(self, "&Play k", self._toggle, "Ctrl+P", "Play through the values of k")
         self.smaller = action(self, "&Smaller k", lambda: self.slider.step(-1), "[")
         self.larger = action(self, "&Larger k", lambda: self.slider.step(1), "]")
-        context.set_icon(self.play, "play")
-        play = action_button(self.play)
+        play = action_button(context.set_icon(self.play, "play"))
         play.setIconSize(QSize(22, 22))
-        layout = row(play, label("k", "figure"), self.box, self.slider, self._freedom, spacing=10)
-        layout.setStretch(3, 1)
-        self._controls = boxed(layout)
+        parts = play, label("k", "figure"), self.box, self.slider, self.sizes
+        self._controls = boxed(row(*parts, spacing=10, stretch=self.slider))
         room = self._controls.sizePolicy()
         room.setRetainSizeWhenHidden(True)  # or the plots would jump from tab to tab
         self._controls.setSizePolicy(room)
@@ -135,13 +129,11 @@ class KBar(QWidget):
         self.box.show_value(k)
         uniform = self._context.study.model.weights.is_uniform
         meaning = " n / k: the effective number of parameters, or degrees of freedom."
-        self._freedom.setToolTip(tip("n: the number of training rows." + meaning * uniform))
-        self._freedom.setText(f"n = {rows:,}" + f"    n / k = {rows / k:,.1f}" * uniform)
-        page = PAGES.get(self._context.document.view_state.page)
-        self._freedom.setHidden(page is not None and page.tab == "Labs")  # labs have sizes of their own
+        self.sizes.setToolTip(tip("n: the number of training rows." + meaning * uniform))
+        self.sizes.setText(f"n = {rows:,}" + f"    n / k = {rows / k:,.1f}" * uniform)
         # As wide as it will ever be for these rows, so that the slider stays still while it is dragged.
         widest = f"n = {rows:,}    n / k = {rows:,}.00"
-        self._freedom.setFixedWidth(self._freedom.fontMetrics().horizontalAdvance(widest))
+        self.sizes.setFixedWidth(self.sizes.fontMetrics().horizontalAdvance(widest))
 
     def _set_k(self, k: int, gesture: Hashable) -> None:
         if gesture is not self._playback:

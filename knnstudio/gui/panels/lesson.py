@@ -5,41 +5,35 @@ from functools import partial
 from PySide6.QtWidgets import QFrame, QMenu
 
 from knnstudio.gui.context import AppContext
-from knnstudio.gui.shell.study_files import StudyFiles
 from knnstudio.gui.widgets.basic import action, action_button, column, label, literal, row
 from knnstudio.study.lessons import Lesson, lessons, open_lesson
 
 
 class LessonBar(QFrame):
-    def __init__(self, context: AppContext, studies: StudyFiles) -> None:
+    """The bar over the tabs that shows a lesson's title and text, and opens other lessons."""
+
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._context, self._studies = context, studies
+        self._context = context
         self.setProperty("role", "lesson")
         self.title, self.text = label("", "strong"), label(wrap=True)
         self.previous = action(self, "&Previous Lesson", partial(self._step, -1), "Alt+Left")
         self.next = action(self, "&Next Lesson", partial(self._step, 1), "Alt+Right")
-        close = action(
-            self, "Close the lesson's text", lambda: context.document.set("lesson", None, "Close the lesson")
-        )
-        buttons = []
+        leave = partial(context.document.set, "lesson", None, "Close the lesson")
+        close = action(self, "Close the lesson's text", leave)
+        texts = column(self.title, self.text, spacing=1)
+        layout = row(texts, margins=(10, 5, 4, 6), spacing=2, stretch=texts)
         for each, icon in ((self.previous, "previous"), (self.next, "next"), (close, "close")):
-            context.set_icon(each, icon)
             each.setIconVisibleInMenu(False)
-            buttons.append(action_button(each))
-        layout = row(column(self.title, self.text, spacing=1), *buttons, margins=(10, 5, 4, 6), spacing=2)
-        layout.setStretch(0, 1)
+            layout.addWidget(action_button(context.set_icon(each, icon)))
         self.setLayout(layout)
         context.document.changed.connect(self._refresh)
         self._refresh()
 
     def open(self, name: str) -> None:
         lesson = lessons()[name]
-        self._context.loader.load(
-            "Opening the lesson",
-            open_lesson(name),
-            lambda opened: self._studies.adopt(f"Open {lesson.title}", *opened),
-            lesson,
-        )
+        show = partial(self._context.document.open, f"Open {lesson.title}")
+        self._context.loader.load("Opening the lesson", open_lesson(name), lambda found: show(*found), lesson)
 
     def fill(self, menu: QMenu) -> None:
         menu.clear()
@@ -51,7 +45,7 @@ class LessonBar(QFrame):
         menu.addActions([self.previous, self.next])
 
     def _place(self) -> int:
-        """−1 outside a lesson, so that the next one is the first."""
+        """The open lesson's index; −1 outside a lesson, so that the next one is the first."""
         name = self._context.study.lesson
         return list(lessons()).index(name) if name and name in lessons() else -1
 

@@ -1,4 +1,4 @@
-"""The status bar: passing remarks, and the progress of long work with a way to cancel it."""
+"""The status bar."""
 
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
@@ -6,14 +6,15 @@ from knnstudio.gui.context import AppContext
 from knnstudio.gui.tasks.workflows import SAVING, Workflows
 from knnstudio.gui.widgets.basic import action, action_button, label
 
-REMARK_MILLISECONDS = 8000
+MESSAGE_MILLISECONDS = 8000
 
 
 class StatusBar(QStatusBar):
+    """Shows brief messages, and the progress of long work with buttons to cancel and resume it."""
+
     def __init__(self, context: AppContext, workflows: Workflows) -> None:
-        super().__init__()
+        super().__init__(sizeGripEnabled=False)
         self._worker, self._workflows = context.worker, workflows
-        self.setSizeGripEnabled(False)
         self._work = label("", "muted")
         self.progress = QProgressBar(textVisible=False, maximum=1000)
         self.progress.setFixedWidth(140)
@@ -27,7 +28,7 @@ class StatusBar(QStatusBar):
             self._buttons[each] = action_button(each)
             self.addPermanentWidget(self._buttons[each])
         self._fix_height()
-        context.said.connect(lambda text: self.showMessage(text, REMARK_MILLISECONDS))
+        context.said.connect(lambda text: self.showMessage(text, MESSAGE_MILLISECONDS))
         context.appearance.changed.connect(self._fix_height)
         self._worker.changed.connect(self._refresh)
         self._refresh()

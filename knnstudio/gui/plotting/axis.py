@@ -16,7 +16,7 @@ from knnstudio.gui.theme import LIGHT, Theme
 
 @dataclass(frozen=True)
 class Scale:
-    """`names` label the places 0, 1, …. `span` fixes the range, in data units.
+    """How an axis maps data to places. `names` label the places 0, 1, …. `span` fixes the data's range.
 
     For a rate, `whole` is what stands for all: 1, or 100 for percentages. The axis stays between 0 and that.
     """
@@ -58,9 +58,11 @@ def count_scale(largest: float, title: str = "k (neighbours)", smallest: float =
 
 
 class Axis(pg.AxisItem):
+    """A pyqtgraph axis that shows a `Scale`, with ticks and a title that fit its length."""
+
     def __init__(self, side: str, view: pg.ViewBox) -> None:
         self.scale_shown, self._theme = Scale(), LIGHT
-        self._dressed, self._title_room = False, 0.0
+        self._styled, self._title_room = False, 0.0
         self._title: str | None = None
         super().__init__(side, linkView=view, maxTickLength=4)
         self.enableAutoSIPrefix(False)
@@ -68,9 +70,9 @@ class Axis(pg.AxisItem):
     def show_scale(self, scale: Scale, theme: Theme) -> None:
         look = (scale.title, scale.log, scale.names, scale.hidden, theme)
         old, self.scale_shown = self.scale_shown, scale
-        if self._dressed and look == (old.title, old.log, old.names, old.hidden, self._theme):
+        if self._styled and look == (old.title, old.log, old.names, old.hidden, self._theme):
             return
-        self._theme, self._dressed = theme, True
+        self._theme, self._styled = theme, True
         font = theme.font(11)
         metrics = QFontMetricsF(font)
         self.setVisible(not scale.hidden)
@@ -93,7 +95,7 @@ class Axis(pg.AxisItem):
         super().paint(painter, *rest)
 
     def resizeEvent(self, event: Any = None) -> None:
-        if self._dressed:
+        if self._styled:
             self._fit_title()
             self._fit_ticks()
         super().resizeEvent(event)
@@ -112,11 +114,8 @@ class Axis(pg.AxisItem):
 
     def _fit_ticks(self) -> None:
         low, high = sorted(self.range)
-        if (
-            self._dressed
-            and self.orientation == "left"
-            and (ticks := self.ticks_between(low, high, self.size().height()))
-        ):
+        vertical = self._styled and self.orientation == "left"
+        if vertical and (ticks := self.ticks_between(low, high, self.size().height())):
             self._make_room(self.tickStrings(ticks))
 
     def _make_room(self, labels: Iterable[str]) -> None:
@@ -157,7 +156,6 @@ class Axis(pg.AxisItem):
 
     def _numbers(self, values: list[float]) -> list[str]:
         """The shortest labels that tell the ticks apart."""
-        texts: list[str] = []
         for digits in range(6, 17):
             texts = [_number(value, digits) for value in values]
             if len(set(texts)) == len(texts):

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from pyqtgraph.Qt.internals import PrimitiveArray
+from pyqtgraph.Qt.internals import PrimitiveArray  # private, so pyproject.toml bounds the version
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPixmap, QPolygonF
 from PySide6.QtWidgets import QGraphicsItem
@@ -17,6 +17,9 @@ from knnstudio.gui.plotting.legend import paint_marker
 FAR = 1e6
 # Beyond this many segments, only Qt's hairline pen is quick enough.
 MANY_SEGMENTS = 12_000
+
+MarkerStyle = tuple[str, QColor | None, QPen | None]  # symbol, fill and outline
+TagStyle = tuple[QFont, QColor, QColor]  # font, text colour and background
 
 
 class Layer(pg.GraphicsObject):
@@ -33,6 +36,10 @@ class Layer(pg.GraphicsObject):
 
     def boundingRect(self) -> QRectF:
         return self._box
+
+    @property
+    def extent(self) -> Array:
+        return np.array(self._box.size().toTuple())
 
     def follow_view(self) -> None:
         self.prepareGeometryChange()
@@ -73,9 +80,8 @@ class Raster(Layer):
         if seen.isEmpty():
             return
         across, down = columns / whole.width(), rows / whole.height()
-        source = QRectF(
-            (seen.x() - left) * across, (seen.y() - top) * down, seen.width() * across, seen.height() * down
-        )
+        left, top = (seen.x() - left) * across, (seen.y() - top) * down
+        source = QRectF(left, top, seen.width() * across, seen.height() * down)
         upright = np.ascontiguousarray(colours[::-1])
         image = QImage(upright.data, columns, rows, 4 * columns, QImage.Format.Format_RGB32)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
@@ -138,9 +144,6 @@ class Areas(Layer):
                 painter.drawPolygon(polygon(self.pixels(corners)))
 
 
-MarkerStyle = tuple[str, QColor | None, QPen | None]
-
-
 class Markers(Layer):
     """Points (m, 2), each in one of several styles, drawn in row order so that no class covers another."""
 
@@ -152,9 +155,7 @@ class Markers(Layer):
         self, painter: QPainter, places: Array, kinds: Array | None, styles: list[MarkerStyle], size: float
     ) -> None:
         points = self.pixels(places)
-        seen = np.flatnonzero(
-            ((points > -size) & (points < np.add(self._box.size().toTuple(), size))).all(axis=1)
-        )
+        seen = np.flatnonzero(((points > -size) & (points < self.extent + size)).all(axis=1))
         if not len(seen):
             return
         points, kinds = points[seen], np.zeros(len(seen), int) if kinds is None else kinds[seen]
@@ -191,10 +192,9 @@ class Rules(Layer):
 class Gridlines(Rules):
     def draw(self, painter: QPainter, axes: tuple[Any, Any], pen: QPen) -> None:  # type: ignore[override]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        for index, (axis, pixels) in enumerate(zip(axes, self._box.size().toTuple(), strict=True)):
-            super().draw(
-                painter, index, np.array(axis.ticks_between(*self.view.viewRange()[index], pixels)), pen
-            )
+        for index, axis in enumerate(axes):
+            ticks = axis.ticks_between(*self.view.viewRange()[index], self.extent[index])
+            super().draw(painter, index, np.array(ticks), pen)
 
 
 class Texts(Layer):
@@ -208,32 +208,20 @@ class Texts(Layer):
 
 
 class Tag(Layer):
-    """Plain text on a plate that stays inside the view.
+    """Plain text on a rounded background, centred `lift` pixels above a place and kept inside the view.
 
-    It is centred `lift` pixels above `place`. A NaN coordinate means `fallback`, in shares of the view.
+    A NaN coordinate means that of `default`, in shares of the view.
     """
 
     def draw(
-        self,
-        painter: QPainter,
-        place: Array,
-        fallback: tuple[float, float],
-        lift: float,
-        text: str,
-        font: QFont,
-        ink: QColor,
-        plate: QColor,
+        self, painter: QPainter, place: Array, default: Array, lift: float, text: str, style: TagStyle
     ) -> None:
-        room, flags = (
-            self._box.adjusted(2, 2, -2, -2),
-            Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignCenter,
-        )
-        box = (
-            QFontMetricsF(font).boundingRect(room.adjusted(10, 0, -10, 0), flags, text).adjusted(-7, -3, 7, 3)
-        )
-        x, y = np.where(
-            np.isnan(place), np.multiply(fallback, self._box.size().toTuple()), self.pixels(place)
-        )
+        font, ink, plate = style
+        room = self._box.adjusted(2, 2, -2, -2)
+        flags = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignCenter
+        box = QFontMetricsF(font).boundingRect(room.adjusted(10, 0, -10, 0), flags, text)
+        box.adjust(-7, -3, 7, 3)
+        x, y = np.where(np.isnan(place), default * self.extent, self.pixels(place))
         if not self._box.adjusted(-1, -1, 1, 1).contains(x, y):
             return
         box.moveCenter(QPointF(x, y - lift if y - lift - box.height() / 2 > 0 else y + lift))

@@ -1,14 +1,16 @@
 """The text around a plot. It is painted as plain text, so that users' names are never read as HTML."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import pyqtgraph as pg
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QLinearGradient, QPainter, QPen
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QIcon, QLinearGradient, QPainter, QPen, QPixmap
 
-from knnstudio.gui.theme import LIGHT, Theme
+from knnstudio.gui.icons import SIDE
+from knnstudio.gui.theme import LIGHT, Theme, class_symbol
 
 MAX_LEGEND_ROWS = 3
 # So that every shape looks as large as the circle.
@@ -42,6 +44,15 @@ def paint_marker(
     painter.restore()
 
 
+@cache
+def class_icon(index: int, theme: Theme) -> QIcon:
+    pixmap, centre = QPixmap(SIDE, SIDE), QPointF(SIDE, SIDE) / 2
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        paint_marker(painter, centre, 0.7 * SIDE, class_symbol(index), theme.class_colour(index))
+    return QIcon(pixmap)
+
+
 class Caption(pg.GraphicsWidget):
     """Wrapped text, as high as it needs to be."""
 
@@ -55,10 +66,8 @@ class Caption(pg.GraphicsWidget):
             self.update()
 
     def fit(self, width: float) -> None:
-        needed = (
-            QFontMetricsF(self._font).boundingRect(QRectF(0, 0, width, 1000), WRAPPED, self.text).height()
-        )
-        self.setFixedHeight(round(needed) + 6 if self.text else 0)
+        needed = QFontMetricsF(self._font).boundingRect(QRectF(0, 0, width, 1000), WRAPPED, self.text)
+        self.setFixedHeight(round(needed.height()) + 6 if self.text else 0)
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         painter.setClipRect(self.rect())  # Qt's SVG writer would keep the clip of the item before
@@ -133,6 +142,4 @@ class Legend(pg.GraphicsWidget):
                 painter.fillRect(sample, key.fill)
             if key.pen:
                 painter.setPen(key.pen)
-                painter.drawLine(
-                    QPointF(sample.left(), box.center().y()), QPointF(sample.right(), box.center().y())
-                )
+                painter.drawLine(QLineF(sample.left(), box.center().y(), sample.right(), box.center().y()))

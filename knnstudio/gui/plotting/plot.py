@@ -8,14 +8,12 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
-    QColor,
     QContextMenuEvent,
     QFocusEvent,
     QKeyEvent,
     QMouseEvent,
     QPainter,
     QPaintEvent,
-    QPen,
     QResizeEvent,
     QWheelEvent,
 )
@@ -34,7 +32,7 @@ MARGINS = (8, 4, 16, 4)
 
 
 class Pointer:
-    """What the mouse does on a plot. Positions are the widget's pixels."""
+    """A handler of a plot's mouse events. This one ignores them. Positions are in pixels."""
 
     def press(self, event: QMouseEvent) -> None: ...
 
@@ -52,24 +50,26 @@ class Pointer:
 
 
 class Keys:
-    """What the keyboard does on a plot."""
+    """A handler of a plot's key events, which by default ignores them."""
 
     def key(self, event: QKeyEvent) -> bool:
         """Whether the key meant anything here."""
         return False
 
     def focus(self, held: bool) -> None:
-        """The keyboard has taken up the plot, or has let go of it."""
+        """The plot has gained or lost the keyboard's focus."""
 
 
 class Plot(pg.GraphicsView):
-    """`name` is the stem of exported files. A plot that isn't `self_framing` keeps the range it is given.
+    """A widget that shows a `Figure`, with its title, legend, axes and caption.
 
+    `name` is the stem of exported files. A plot that isn't `self_framing` keeps the range it is given.
     `refine` recomputes the figure for another grid of pixels, where it depends on one.
     """
 
     menu_requested = Signal(object, object)
     view_changed = Signal()
+    title_changed = Signal(str)
 
     def __init__(self, name: str, theme: Theme, *, self_framing: bool = True) -> None:
         super().__init__(background=theme.paper)
@@ -80,7 +80,7 @@ class Plot(pg.GraphicsView):
         self.refine: Callable[[Grid], Steps[Figure]] | None = None
         self.while_painting: Callable[[], AbstractContextManager[Any]] = nullcontext
         self.sketch = Sketch(theme)
-        self._keys, self._keyed = Keys(), False
+        self._keys, self._key_focus = Keys(), False
         self._layers: list[items.Layer] = []
         self._texts: tuple[Any, ...] = ()
 
@@ -128,16 +128,15 @@ class Plot(pg.GraphicsView):
         texts = (sketch.title, sketch.caption, sketch.keys, sketch.x.title, sketch.y.title, theme)
         if texts != self._texts:
             self._texts = texts
+            self.title_changed.emit(sketch.title)
             self._fit_texts()
         self._layout.activate()
         if sketch.square != bool(self.view.state["aspectLocked"]):
             self.view.setAspectLocked(sketch.square)
         if self.self_framing and (spans := sketch.spans()) != [tuple(s) for s in self.view.targetRange()]:
             self.look_at(*spans[0], *spans[1])
-        gridlines = (
-            [(items.Gridlines, (self.axes, QPen(pg.mkColor(theme.grid), 1)))] if sketch.gridlines else []
-        )
-        self._show_marks([*gridlines, *sketch.marks])
+        gridlines = items.Gridlines, (self.axes, pg.mkPen(theme.grid, cosmetic=False))
+        self._show_marks([gridlines, *sketch.marks] if sketch.gridlines else sketch.marks)
 
     def take_keys(self, keys: Keys) -> None:
         """Tab reaches only the plots that have a use for keys."""
@@ -215,10 +214,10 @@ class Plot(pg.GraphicsView):
             layer.follow_view()
         self.view_changed.emit()
 
-    def _set_keyed(self, keyed: bool) -> None:
-        if keyed != self._keyed:
-            self._keyed = keyed
-            self._keys.focus(keyed)
+    def _set_key_focus(self, focused: bool) -> None:
+        if focused != self._key_focus:
+            self._key_focus = focused
+            self._keys.focus(focused)
             self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
@@ -229,26 +228,27 @@ class Plot(pg.GraphicsView):
     def paintEvent(self, event: QPaintEvent) -> None:
         with self.while_painting():
             super().paintEvent(event)
-        if self._keyed:
+        if self._key_focus:
             with QPainter(self.viewport()) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                painter.setPen(QPen(QColor(self.theme.accent), 2))
+                painter.setPen(pg.mkPen(self.theme.accent, width=2, cosmetic=False))
                 painter.drawRoundedRect(self.viewport().rect().adjusted(1, 1, -1, -1), 5, 5)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        self._set_keyed(event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason))
+        by_tab = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason
+        self._set_key_focus(event.reason() in by_tab)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
-        self._set_keyed(False)
+        self._set_key_focus(False)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self._keys.key(event):
-            self._set_keyed(True)
+            self._set_key_focus(True)
         else:
             event.ignore()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._set_keyed(False)
+        self._set_key_focus(False)
         self.pointer.press(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:

@@ -45,7 +45,10 @@ def ramp_steps(values: Array, span: tuple[float, float], steps: int = 256) -> Ar
 
 
 class Sketch:
-    """Set `x` and `y` first: marks are given in data units, and placed by those scales."""
+    """A display list: the marks, legend keys and texts of one figure.
+
+    Set `x` and `y` first: marks are given in data units, and placed by those scales.
+    """
 
     def __init__(self, theme: Theme) -> None:
         self.theme = theme
@@ -122,10 +125,8 @@ class Sketch:
         hollow: bool = False,
         keyed: bool = True,
     ) -> None:
-        styles = [
-            self.marker_style(class_symbol(c), self.theme.class_colour(c), size, hollow)
-            for c in range(len(classes))
-        ]
+        colours = map(self.theme.class_colour, range(len(classes)))
+        styles = [self.marker_style(class_symbol(c), each, size, hollow) for c, each in enumerate(colours)]
         self.marks.append((items.Markers, (places, y, styles, size * self.theme.scale)))
         for name, (symbol, fill, pen) in zip(classes if keyed else (), styles, strict=False):
             self._key(Key(name, pen if hollow else None, symbol, fill))
@@ -151,9 +152,8 @@ class Sketch:
 
     def ramp_key(self, name: str, span: tuple[float, float]) -> None:
         colours = tuple(QColor.fromRgba(colour) for colour in ramp()[::51].tolist())
-        self.keys.append(
-            Key(f"{shortened(name)}:  {figure_text(span[0])}", ramp=colours, until=figure_text(span[1]))
-        )
+        low, high = map(figure_text, span)
+        self.keys.append(Key(f"{shortened(name)}:  {low}", ramp=colours, until=high))
 
     def texts(self, x: Any, y: Any, texts: list[str], size: float) -> None:
         content = self._places(x, y, False), texts, QColor(self.theme.ink), self.theme.font(size)
@@ -161,21 +161,10 @@ class Sketch:
 
     def tag(self, x: float, y: float, text: str, *, lift: float = 0, accent: bool = False) -> None:
         """A label above a place; with NaN for y, at the top of the plot."""
-        theme = self.theme
-        ink, plate = (
-            (theme.on_accent, QColor(theme.accent)) if accent else (theme.paper, theme.tint(theme.ink, 0.88))
-        )
-        place = self._places([x], [y], False)[0]
-        content = (
-            place,
-            (0.5, 0.0),
-            lift * theme.scale,
-            text,
-            theme.font(11, bold=accent),
-            QColor(ink),
-            plate,
-        )
-        self.marks.append((items.Tag, content))
+        theme, place = self.theme, self._places([x], [y], False)[0]
+        plate = QColor(theme.accent) if accent else theme.tint(theme.ink, 0.88)
+        style = theme.font(11, bold=accent), QColor(theme.on_accent if accent else theme.paper), plate
+        self.marks.append((items.Tag, (place, (0.5, 0.0), lift * theme.scale, text, style)))
 
     def current(self, x: float, text: str) -> None:
         """Mark the current value of what the horizontal axis measures."""
@@ -184,11 +173,8 @@ class Sketch:
 
     def message(self, text: str, *, centred: bool = True) -> None:
         """A sentence in place of the picture, or at its foot."""
-        theme, nowhere = self.theme, np.full(2, np.nan)
-        font, plate = theme.font(13 if centred else 11), QColor(theme.notice)
-        self.marks.append(
-            (items.Tag, (nowhere, (0.5, 0.45 if centred else 0.99), 0, text, font, QColor(theme.ink), plate))
-        )
+        style = self.theme.font(13 if centred else 11), QColor(self.theme.ink), QColor(self.theme.notice)
+        self.marks.append((items.Tag, (np.full(2, np.nan), (0.5, 0.45 if centred else 0.99), 0, text, style)))
 
     def spans(self) -> list[tuple[float, float]]:
         """The range of each axis in view coordinates: its scale's own, or else around the framed marks."""

@@ -8,38 +8,18 @@ from importlib.resources import files
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QEvent, QSettings, QTimer
+from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QApplication
 
 from knnstudio.data.generators import default_recipe, generate
 from knnstudio.gui.appearance import Mode
+from knnstudio.gui.application import application
 from knnstudio.gui.context import AppContext
 from knnstudio.gui.shell.interrupt import Interrupt
 from knnstudio.gui.shell.window import MainWindow
 from knnstudio.study.files.unfinished import take_back_all
 from knnstudio.study.study import Study
 from knnstudio.study.view_state import ViewState
-
-COLLECT_MILLISECONDS = 1000
-
-
-def application(*, offscreen: bool = False) -> QApplication:
-    existing = QApplication.instance()
-    if isinstance(existing, QApplication):
-        return existing
-    app = QApplication(["knnstudio", *(["-platform", "offscreen"] if offscreen else [])])
-    app.setOrganizationName("knnstudio")
-    app.setApplicationName("knnstudio")
-    app.setDesktopFileName("knnstudio")
-    # Every paint callback waits for the GIL, by default for up to 5 ms while the worker runs Python.
-    sys.setswitchinterval(0.0005)
-    # The collector could otherwise run on the worker, and destroy Qt objects from there.
-    gc.disable()
-    collecting = QTimer(app, interval=COLLECT_MILLISECONDS)
-    collecting.timeout.connect(_collect)
-    collecting.start()
-    return app
 
 
 def first_study() -> Study:
@@ -61,7 +41,7 @@ def run_window(path: Path | None, lesson: tuple[Study, ViewState] | None) -> int
 
     sys.excepthook = report
     interrupt = Interrupt(window)
-    window.show_whole()
+    window.show_on_screen()
     if path:
         window.open(path)
     window.autosave.offer_recovery()
@@ -75,8 +55,3 @@ def run_window(path: Path | None, lesson: tuple[Study, ViewState] | None) -> int
         os._exit(status)  # a thread is inside a long call, and Python would wait for it or crash under it
     app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     return status
-
-
-def _collect() -> None:
-    _, middle, old = gc.get_count()
-    gc.collect(2 if old > 20 else 1 if middle > 3 else 0)

@@ -9,12 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QSettings, QTimer
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from knnstudio.engine.errors import InputError
 from knnstudio.engine.progress import Steps
 from knnstudio.gui.context import AppContext
-from knnstudio.gui.shell.study_files import StudyFiles, Work, loading, saving
+from knnstudio.gui.shell.study_files import StudyFiles, TrackedStudy, loading, saving
 from knnstudio.gui.widgets import dialogs
 from knnstudio.study.files import SUFFIX
 
@@ -33,22 +33,21 @@ def autosave_folder() -> Path:
 
 
 class Autosave(QObject):
-    """Each run keeps a folder with a copy of each unsaved work, and a lock that says the run is alive."""
+    """Copies unsaved studies to a folder of this process's own, with a lock that says it is alive."""
 
     def __init__(self, context: AppContext, studies: StudyFiles, window: QWidget) -> None:
         super().__init__(window)
         self._context, self._studies, self._window = context, studies, window
         self._folder = autosave_folder() / uuid.uuid4().hex
         self._lock = _lock_of(self._folder)
-        self._paths: dict[Work, Path] = {}
-        self._written: dict[Work, Work] = {}  # each work as it was when last copied
-        self._tried: list[Work] = []  # since the timer last fired, so that one failure holds up no other copy
+        self._paths: dict[TrackedStudy, Path] = {}
+        self._written: dict[TrackedStudy, TrackedStudy] = {}  # each work as it was when last copied
+        self._tried: list[TrackedStudy] = []  # since the timer fired, so that a failure holds up no other
         self._orphans: list[Path] = []
         self._restored: list[Path] = []  # other runs' folders, which go once our own copies stand
-        self._channel = context.worker.channel("Autosaving", cached=False, lane="saving")
+        self._channel = context.worker.channel("Autosaving", cached=False, thread="saving")
+        self._channel.on(finished=self._note_written, failed=self._retry)
         self._channel.quiet = True
-        self._channel.finished.connect(self._note_written)
-        self._channel.failed.connect(self._retry)
         self.timer = QTimer(self, singleShot=True)
         self.timer.timeout.connect(self.write)
         studies.changed.connect(self._schedule)
@@ -68,33 +67,23 @@ class Autosave(QObject):
     def offer_recovery(self) -> None:
         runs = (path for path in self._folder.parent.glob("*") if path.is_dir() and path != self._folder)
         self._orphans = [run for run in runs if _lock_of(run).tryLock(0)]
-        copies = sorted(
-            (copy for run in self._orphans for copy in run.glob(f"*{SUFFIX}")), key=os.path.getmtime
-        )
+        copies = [copy for run in self._orphans for copy in run.glob(f"*{SUFFIX}")]
+        copies.sort(key=os.path.getmtime)
         if not copies:
             self._discard()
             return
-        role = QMessageBox.ButtonRole
-        answers = {
-            "&Restore": (
-                role.AcceptRole,
-                lambda: self._context.loader.load("Restoring", _read(copies), self._restore),
-            ),
-            "&Discard": (role.DestructiveRole, self._discard),
-            "&Later": (role.RejectRole, lambda: None),
-        }
         what = "the study that was" if len(copies) == 1 else f"the {len(copies)} studies that were"
-        steps = " Undo steps from the last to the earlier ones." * (len(copies) > 1)
-        dialogs.ask(
-            self._window, f"kNN Studio didn't close properly. Restore {what} unsaved?{steps}", answers
-        )
+        steps = " The latest opens, and Undo reaches the others." * (len(copies) > 1)
+        question = f"kNN Studio didn't close properly. Restore {what} unsaved?{steps}"
+        restore = "&Restore", lambda: self._context.loader.load("Restoring", _read(copies), self._restore)
+        dialogs.ask(self._window, question, risky=("&Discard", self._discard), safe=restore, cancel="&Later")
 
-    def _restore(self, found: tuple[list[Work], list[str]]) -> None:
+    def _restore(self, found: tuple[list[TrackedStudy], list[str]]) -> None:
         works, problems = found
         for work in works:
-            self._studies.adopt("Restore", work.study, work.view_state)
+            self._context.document.open("Restore", work.study, work.view_state)
             current = self._studies.current
-            current.safe, current.path, current.checksum = None, work.path, work.checksum
+            current.baseline, current.path, current.checksum = None, work.path, work.checksum
         if problems:  # the copies stay, for the next start to offer again
             dialogs.tell(self._window, "\n".join(["Not everything could be restored.", *problems]))
         else:
@@ -125,11 +114,11 @@ class Autosave(QObject):
         else:
             self._schedule(RETRY_MILLISECONDS)
 
-    def _is_copied(self, work: Work) -> bool:
+    def _is_copied(self, work: TrackedStudy) -> bool:
         copied = self._written.get(work)
         return copied is not None and (copied.study, _origin(copied)) == (work.study, _origin(work))
 
-    def _start_copy(self, work: Work) -> None:
+    def _start_copy(self, work: TrackedStudy) -> None:
         self._tried.append(work)
         try:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -141,7 +130,7 @@ class Autosave(QObject):
         path = self._paths.setdefault(work, self._folder / f"{uuid.uuid4().hex}{SUFFIX}")
         self._channel.request(_copy, path, work, replace(work))
 
-    def _note_written(self, written: tuple[Work, Work]) -> None:
+    def _note_written(self, written: tuple[TrackedStudy, TrackedStudy]) -> None:
         work, snapshot = written
         self._written[work] = snapshot
         self._write_next()
@@ -160,11 +149,11 @@ class Autosave(QObject):
             self.timer.start(milliseconds)
 
 
-def _origin(work: Work) -> list[str | None]:
+def _origin(work: TrackedStudy) -> list[str | None]:
     return [str(work.path), work.checksum] if work.path else []
 
 
-def _copy(path: Path, work: Work, snapshot: Work) -> Steps[tuple[Work, Work]]:
+def _copy(path: Path, work: TrackedStudy, snapshot: TrackedStudy) -> Steps[tuple[TrackedStudy, TrackedStudy]]:
     from knnstudio.study.files.saving import save_bytes
 
     yield from saving(path, snapshot.study, snapshot.view_state)
@@ -173,7 +162,7 @@ def _copy(path: Path, work: Work, snapshot: Work) -> Steps[tuple[Work, Work]]:
     return work, snapshot
 
 
-def _read(copies: list[Path]) -> Steps[tuple[list[Work], list[str]]]:
+def _read(copies: list[Path]) -> Steps[tuple[list[TrackedStudy], list[str]]]:
     """The works in these copies, and what is wrong with those that can't be read."""
     works, problems = [], []
     for copy in copies:
@@ -182,7 +171,7 @@ def _read(copies: list[Path]) -> Steps[tuple[list[Work], list[str]]]:
         except InputError as error:
             problems.append(str(error))
             continue
-        work = Work.of(study, view_state)
+        work = TrackedStudy.of(study, view_state)
         with suppress(OSError, ValueError):  # without an origin, Save asks for a name
             match json.loads(copy.with_suffix(ORIGIN_SUFFIX).read_bytes()):
                 case [str(path), str(checksum)]:

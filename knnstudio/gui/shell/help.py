@@ -1,8 +1,7 @@
 """The Help menu's two windows."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMessageBox, QWidget
+from PySide6.QtWidgets import QMessageBox, QWidget
 
 from knnstudio import __version__
 from knnstudio.gui.widgets import dialogs
@@ -27,23 +26,15 @@ GESTURES = [
 
 def show_shortcuts(window: QWidget) -> None:
     """The keys are read from the actions themselves, so the list can't go stale."""
-    keyed = {
-        each.shortcut().toString(QKeySequence.SequenceFormat.NativeText): each.text()
-        .replace("&", "")
-        .rstrip("…")
-        for each in window.findChildren(QAction)
-    }
+    native, actions = QKeySequence.SequenceFormat.NativeText, window.findChildren(QAction)
+    keyed = {each.shortcut().toString(native): each.text().replace("&", "").rstrip("…") for each in actions}
     keyed |= {key: name.split()[0] for key, name in keyed.items() if name.startswith(("Undo ", "Redo "))}
     entries = [*GESTURES, *sorted((name, key) for key, name in keyed.items() if key and not key.isdigit())]
     table = TableView("Shortcuts")
     table.show_numbers([("To", [name for name, _ in entries]), ("Use", [key for _, key in entries])])
     table.horizontalHeader().setStretchLastSection(True)
-    dialog = QDialog(window)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.setWindowTitle("Shortcuts")
-    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-    buttons.rejected.connect(dialog.reject)
-    dialog.setLayout(column(table, buttons, margins=10))
+    dialog = dialogs.Dialog(window, "Shortcuts", dialogs.Button.Close)
+    dialog.setLayout(column(table, dialog.buttons, margins=10))
     dialog.resize(460, 600)
     dialog.open()
 

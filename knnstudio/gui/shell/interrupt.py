@@ -9,21 +9,21 @@ from PySide6.QtWidgets import QApplication
 
 from knnstudio.gui.shell.window import MainWindow
 
-LOOK_MILLISECONDS = 200
+POLL_MILLISECONDS = 200
 
 
 class Interrupt(QObject):
-    """Closes the window as its button does, so that it asks about unsaved work. `status` is for the exit."""
+    """A SIGINT handler that closes the window, asking about unsaved work. `status` is the exit status."""
 
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._window, self._pressed = window, False
         self.status = 0
         signal.signal(signal.SIGINT, self._note)
-        # Python runs a signal's handler only when it next runs at all, which an idle window needn't.
-        looking = QTimer(self, interval=LOOK_MILLISECONDS)
-        looking.timeout.connect(self._close_if_pressed)
-        looking.start()
+        # Python runs a signal's handler only between bytecodes, and an idle window runs none.
+        polling = QTimer(self, interval=POLL_MILLISECONDS)
+        polling.timeout.connect(self._close_if_pressed)
+        polling.start()
 
     def _note(self, *_: object) -> None:
         self._pressed = True

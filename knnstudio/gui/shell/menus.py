@@ -1,36 +1,40 @@
 """The menus and the main toolbar."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from PySide6.QtCore import QSettings, QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu, QToolBar
+from PySide6.QtWidgets import QMainWindow, QMenu, QToolBar
 
 from knnstudio.data.generators import GENERATORS
 from knnstudio.gui.appearance import Mode
+from knnstudio.gui.context import AppContext
+from knnstudio.gui.exporting.exporter import Exporter
+from knnstudio.gui.panels.data import DataPanel
+from knnstudio.gui.panels.k_bar import KBar
+from knnstudio.gui.panels.lesson import LessonBar
+from knnstudio.gui.panels.status import StatusBar
 from knnstudio.gui.shell import help
 from knnstudio.gui.shell.recent import fill_with_recent
+from knnstudio.gui.shell.study_files import StudyFiles
+from knnstudio.gui.shell.table_files import TABLE_PATTERNS, TableFiles
 from knnstudio.gui.widgets.basic import action, add_menu, tip
+from knnstudio.gui.widgets.dialogs import ask_to_open
+from knnstudio.study.files import SUFFIX
 
-if TYPE_CHECKING:
-    from knnstudio.gui.shell.window import MainWindow
-
-Standard = QKeySequence.StandardKey
+StandardKey = QKeySequence.StandardKey
 
 
 class Menus:
-    def __init__(self, window: "MainWindow") -> None:
-        self._window, self._context = window, window.context
-        self.toolbar = QToolBar("Main")
-        self.toolbar.setIconSize(QSize(18, 18))
+    """Builds a window's menu bar and toolbar. Each `add_` method takes the parts that its menu commands."""
+
+    def __init__(self, window: QMainWindow, context: AppContext) -> None:
+        self._window, self._context = window, context
+        self.toolbar = QToolBar("Main", iconSize=QSize(18, 18))
         self.toolbar.setStyleSheet("QToolBar { padding: 0; }")
         self.toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self._file_menu()
-        self._edit_menu()
-        self._view_menu()
-        self._lessons_menu()
-        self._help_menu()
         if window.menuBar().isNativeMenuBar():
             window.addToolBar(self.toolbar)
         else:  # beside the menus it takes no height from the plots
@@ -58,41 +62,40 @@ class Menus:
         self.toolbar.addAction(entry)
         return entry
 
-    def _file_menu(self) -> None:
-        window, tables = self._window, self._window.tables
-        self.export = QMenu("&Export", window)
-        self.export.aboutToShow.connect(lambda: window.exporter.fill(self.export))
-        recent = QMenu("Open &Recent", window)
-        recent.aboutToShow.connect(lambda: fill_with_recent(recent, window.open))
-        opening = action(window, "&Open…", window.choose_file, Standard.Open, "Open a table or a study")
-        predict = action(
-            window, "Pre&dict New Rows…", tables.choose_new_rows, "Ctrl+D", "Predict the rows of another file"
-        )
+    def add_file(
+        self, studies: StudyFiles, tables: TableFiles, exporter: Exporter, open_file: Callable[[Path], None]
+    ) -> None:
+        window, kinds = self._window, f"Studies and tables (*{SUFFIX} {TABLE_PATTERNS})"
+        export, recent = QMenu("&Export", window), QMenu("Open &Recent", window)
+        export.aboutToShow.connect(lambda: exporter.fill(export))
+        recent.aboutToShow.connect(lambda: fill_with_recent(recent, open_file))
+        choose = partial(ask_to_open, window, "Open", kinds, open_file)
+        hint = "Predict the rows of another file"
+        predict = action(window, "Pre&dict New Rows…", tables.choose_new_rows, "Ctrl+D", hint)
         self._menu(
             "&File",
-            action(window, "&New", window.studies.new, Standard.New),
-            self._tool(opening, "open"),
+            action(window, "&New", studies.new, StandardKey.New),
+            self._tool(action(window, "&Open…", choose, StandardKey.Open, "Open a table or a study"), "open"),
             recent,
-            action(window, "&Paste a Table", tables.paste, Standard.Paste),
+            action(window, "&Paste a Table", tables.paste, StandardKey.Paste),
             None,
-            self._tool(action(window, "&Save", window.studies.save, Standard.Save, "Save the study"), "save"),
-            action(window, "Save &As…", window.studies.save_as, "Ctrl+Shift+S"),
+            self._tool(action(window, "&Save", studies.save, StandardKey.Save, "Save the study"), "save"),
+            action(window, "Save &As…", studies.save_as, "Ctrl+Shift+S"),
             None,
             self._tool(predict, "predict", "Predict"),
-            self.export,
+            export,
             None,
             action(window, "&Quit", window.close, "Ctrl+Q"),
         )
-        self._context.set_icon(add_menu(self.toolbar, self.export, "Save figures and numbers."), "export")
+        self._context.set_icon(add_menu(self.toolbar, export, "Save figures and numbers."), "export")
 
-    def _edit_menu(self) -> None:
+    def add_edit(self, data: DataPanel, k_bar: KBar, status: StatusBar) -> None:
         window, history = self._window, self._context.document.history
         undo, redo = history.createUndoAction(window), history.createRedoAction(window)
-        undo.setShortcuts(Standard.Undo)
+        undo.setShortcuts(StandardKey.Undo)
         redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
         undo.setToolTip(tip("Undo (Ctrl+Z)"))
         redo.setToolTip(tip("Redo (Ctrl+Shift+Z)"))
-        data, k_bar = window.sidebar.data, window.k_bar
         sample = action(window, "&New Sample", data.new_sample, "N")
         population = action(window, "New P&opulation", data.new_population, "Shift+N")
 
@@ -104,44 +107,28 @@ class Menus:
         self._context.document.changed.connect(enable)
         enable()
         self.toolbar.addSeparator()
-        self._menu(
-            "&Edit",
-            self._tool(undo, "undo"),
-            self._tool(redo, "redo"),
-            None,
-            sample,
-            population,
-            None,
-            k_bar.smaller,
-            k_bar.larger,
-            k_bar.play,
-            None,
-            window.status.cancel,
-            window.status.resume,
-        )
+        steps = self._tool(undo, "undo"), self._tool(redo, "redo")
+        k = k_bar.smaller, k_bar.larger, k_bar.play
+        self._menu("&Edit", *steps, None, sample, population, None, *k, None, status.cancel, status.resume)
 
-    def _view_menu(self) -> None:
+    def add_view(self, present: QAction) -> None:
         modes = QActionGroup(self._window)
         for mode in Mode:
             choice = modes.addAction(action(self._window, mode.label, partial(self._set_mode, mode)))
             choice.setCheckable(True)
             choice.setChecked(mode is self._context.appearance.mode)
         self.toolbar.addSeparator()
-        self._menu("&View", *modes.actions(), None, self._tool(self._window.presentation.toggle, "present"))
+        self._menu("&View", *modes.actions(), None, self._tool(present, "present"))
 
-    def _lessons_menu(self) -> None:
-        lesson = self._window.lesson
-        self.lessons = self._menu("&Lessons", lesson.previous, lesson.next)
-        self.lessons.aboutToShow.connect(lambda: lesson.fill(self.lessons))
+    def add_lessons(self, lesson: LessonBar) -> None:
+        menu = self._menu("&Lessons", lesson.previous, lesson.next)
+        menu.aboutToShow.connect(lambda: lesson.fill(menu))
+
+    def add_help(self) -> None:
+        shortcuts = action(self._window, "&Shortcuts", partial(help.show_shortcuts, self._window), "F1")
+        about = action(self._window, "&About kNN Studio", partial(help.show_about, self._window))
+        self._menu("&Help", shortcuts, about)
 
     def _set_mode(self, mode: Mode) -> None:
         self._context.appearance.set_mode(mode)
         QSettings().setValue("appearance", mode.value)
-
-    def _help_menu(self) -> None:
-        window = self._window
-        self._menu(
-            "&Help",
-            action(window, "&Shortcuts", lambda: help.show_shortcuts(window), "F1"),
-            action(window, "&About kNN Studio", lambda: help.show_about(window)),
-        )

@@ -1,50 +1,34 @@
 """Presentation mode: large text and marks, and only the controls that the lesson is about."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QByteArray, QObject
+from PySide6.QtWidgets import QSplitter, QWidget
 
+from knnstudio.gui.appearance import Appearance
 from knnstudio.gui.widgets.basic import action
-from knnstudio.study.lessons import lessons
-
-if TYPE_CHECKING:
-    from knnstudio.gui.shell.window import MainWindow
 
 
 class Presentation(QObject):
-    def __init__(self, window: "MainWindow") -> None:
+    """Takes a window to full screen without its `bars`, and back to the layout that it had."""
+
+    def __init__(self, window: QWidget, appearance: Appearance, columns: QSplitter, *bars: QWidget) -> None:
         super().__init__(window)
-        self._window, self._appearance = window, window.context.appearance
+        self._window, self._appearance, self._columns, self._bars = window, appearance, columns, bars
         self._layout = QByteArray(), QByteArray()
-        self.toggle = action(
-            window, "&Presentation Mode", lambda: self.show(not self._appearance.presenting), "F5"
-        )
+        self.toggle = action(window, "&Presentation Mode", lambda: self.show(not appearance.presenting), "F5")
         self.toggle.setCheckable(True)
-        window.k_bar.add_exit(self.toggle)
-        window.context.document.changed.connect(self._follow_lesson)
 
     def show(self, presenting: bool) -> None:
-        window = self._window
         if presenting == self._appearance.presenting:
             return
         if presenting:
-            self._layout = window.saveGeometry(), window.splitter.saveState()
+            self._layout = self._window.saveGeometry(), self._columns.saveState()
         self.toggle.setChecked(presenting)
-        for bar in (window.menuBar(), window.status, window.menus.toolbar):
+        for bar in self._bars:
             bar.setVisible(not presenting)
         self._appearance.set_presenting(presenting)
-        self._follow_lesson()
         if presenting:
-            window.showFullScreen()
+            self._window.showFullScreen()
         else:
-            window.showNormal()
-            window.restoreGeometry(self._layout[0])
-            window.splitter.restoreState(self._layout[1])
-
-    def _follow_lesson(self) -> None:
-        window, presenting = self._window, self._appearance.presenting
-        name = window.context.study.lesson
-        lesson = lessons().get(name) if presenting and name else None
-        window.sidebar.keep_only((lesson.controls if lesson else ()) if presenting else None, window.strip)
-        for bar in (window.tabs.tabBar(), *window.tabs.choosers):
-            bar.setHidden(lesson is not None)
+            self._window.showNormal()
+            self._window.restoreGeometry(self._layout[0])
+            self._columns.restoreState(self._layout[1])

@@ -1,4 +1,4 @@
-"""New, Open and Save, and the promise that work is never lost.
+"""New, Open and Save, and keeping track of what is unsaved.
 
 Opening anything is an undo step, so it needs no question. Closing asks about what is unsaved.
 """
@@ -9,11 +9,11 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from knnstudio.data.dataset import Dataset
 from knnstudio.data.generators import blank
-from knnstudio.data.tables.wording import listed
+from knnstudio.data.tables.wording import listed, shortened
 from knnstudio.engine.progress import Steps
 from knnstudio.gui.context import AppContext
 from knnstudio.gui.shell.recent import remember
@@ -23,9 +23,11 @@ from knnstudio.study.files import SUFFIX
 from knnstudio.study.study import Study
 from knnstudio.study.view_state import ViewState
 
+LONGEST_NAME = 60
+
 
 def loading(path: Path) -> Steps[tuple[Study, ViewState, str | None]]:
-    """A study, its outlook and its file's checksum. Pydantic is slow to import, so the worker does it."""
+    """A study, its view state and its file's checksum. Pydantic is slow to import, so the worker does it."""
     from knnstudio.study.files.checksum import file_checksum
     from knnstudio.study.files.reading import load_study
 
@@ -41,17 +43,17 @@ def saving(path: Path, study: Study, view_state: ViewState, expected: str | None
 
 
 @dataclass(eq=False)
-class Work:
+class TrackedStudy:
     """A study with its file and what is needed to tell whether it is saved.
 
-    first: its dataset before any point was drawn.
-    safe: the study as it is on disk, or else as it first came; None for one restored after a crash.
+    original: its dataset before any point was drawn.
+    baseline: the study as it is on disk, or else as it first came; None for one restored after a crash.
     checksum: its file's, when this window last read or wrote it.
     overwritten: this window has since saved another study in its file.
     """
 
-    first: Dataset
-    safe: Study | None
+    original: Dataset
+    baseline: Study | None
     study: Study
     view_state: ViewState
     path: Path | None = None
@@ -59,22 +61,26 @@ class Work:
     overwritten: bool = False
 
     @classmethod
-    def of(cls, study: Study, view_state: ViewState) -> "Work":
+    def of(cls, study: Study, view_state: ViewState) -> "TrackedStudy":
         return cls(study.dataset, study, study, view_state)
 
     @property
+    def name(self) -> str:
+        return shortened(self.path.name if self.path else self.study.dataset.name, LONGEST_NAME)
+
+    @property
     def drawn_on(self) -> bool:
-        return self.safe is None or self.study.dataset not in (self.first, self.safe.dataset)
+        return self.baseline is None or self.study.dataset not in (self.original, self.baseline.dataset)
 
     @property
     def changed(self) -> bool:
-        """Moving k is looking around, not work, until the study has a file."""
-        if self.safe is None:
+        """Whether it differs from its baseline. A change of k counts only once the study has a file."""
+        if self.baseline is None:
             return True
-        return (self.study if self.path else replace(self.study, k=self.safe.k)) != self.safe
+        return (self.study if self.path else replace(self.study, k=self.baseline.k)) != self.baseline
 
     @property
-    def at_risk(self) -> bool:
+    def needs_saving(self) -> bool:
         """Whether it needs saving as the open study. An overwritten one does only once Undo returns to it."""
         return self.changed or self.overwritten
 
@@ -83,23 +89,23 @@ class Work:
 
 
 class StudyFiles(QObject):
-    """A file belongs to its data: after opening another table, Save doesn't overwrite it."""
+    """The commands for study files. A file belongs to its data: Save never puts another table in it."""
 
     changed = Signal()
 
     def __init__(self, context: AppContext, workflows: Workflows, window: QWidget) -> None:
         super().__init__(window)
         self._context, self._workflows, self._window = context, workflows, window
-        self.current = Work.of(context.study, context.document.view_state)
-        self._earlier: dict[object, Work] = {}
-        self._saves: list[tuple[object, Work]] = []  # the first is being written, and the rest wait
+        self.current = TrackedStudy.of(context.study, context.document.view_state)
+        self._earlier: dict[object, TrackedStudy] = {}
+        self._saves: list[tuple[object, TrackedStudy]] = []  # the first is being written, and the rest wait
         context.document.changed.connect(self._follow)
 
     @property
-    def unsaved(self) -> list[Work]:
+    def unsaved(self) -> list[TrackedStudy]:
         """The open study, and then, newest first, those that were left with changes."""
         left = [work for work in reversed(self._earlier.values()) if work.changed]
-        return [self.current, *left] if self.current.at_risk else left
+        return [self.current, *left] if self.current.needs_saving else left
 
     def new(self) -> None:
         self._context.document.edit("New study", lambda _: Study.of(blank(classification=True)))
@@ -108,49 +114,39 @@ class StudyFiles(QObject):
     def open(self, path: Path) -> None:
         def opened(loaded: tuple[Study, ViewState, str | None]) -> None:
             study, view_state, checksum = loaded
-            self.adopt(f"Open {path.name}", study, view_state)
+            self._context.document.open(f"Open {path.name}", study, view_state)
             self._bind(self.current, path, checksum)
 
         self._context.loader.load("Opening", loading(path), opened)
 
-    def adopt(self, text: str, study: Study, view_state: ViewState) -> None:
-        self._context.document.edit(text, lambda _: study)
-        self._context.document.look(**vars(view_state))
-
-    def save(self, work: Work | None = None, then: Callable[[], object] = lambda: None) -> None:
+    def save(self, work: TrackedStudy | None = None, then: Callable[[], object] = lambda: None) -> None:
         work = work or self.current
         if work.path:
             self._write(work, then, work.path)
         else:
             self.save_as(work, then)
 
-    def save_as(self, work: Work | None = None, then: Callable[[], object] = lambda: None) -> None:
+    def save_as(self, work: TrackedStudy | None = None, then: Callable[[], object] = lambda: None) -> None:
         work = work or self.current
         name = work.path.name if work.path else (work.study.dataset.name.split(".")[0] or "study") + SUFFIX
         dialogs.ask_to_save(self._window, "Save Study", name, partial(self._write, work, then))
 
-    def settle_unsaved(self, then: Callable[[], object]) -> None:
+    def offer_to_save(self, then: Callable[[], object]) -> None:
         """Offer to save each piece of unsaved work, and go on unless the user cancels."""
         if not self.unsaved:
             then()
             return
-        work, role = self.unsaved[0], QMessageBox.ButtonRole
-        name = work.path.name if work.path else work.study.dataset.name
-        which = f"your changes to {name}" if work is self.current else f"your earlier changes to {name}"
-        answers = {
-            "&Save": (role.AcceptRole, lambda: self.save(work, lambda: self.settle_unsaved(then))),
-            "&Discard" if len(self.unsaved) == 1 else f"&Discard All {len(self.unsaved)}": (
-                role.DestructiveRole,
-                then,
-            ),
-            "Cancel": (role.RejectRole, lambda: None),
-        }
-        others = [other.study.dataset.name for other in self.unsaved[1:]]
-        dialogs.ask(
-            self._window, f"Save {which}?" + f"\n\nAlso unsaved: {listed(others)}." * bool(others), answers
-        )
+        work, *others = self.unsaved
+        question = f"Save your {'' if work is self.current else 'earlier '}changes to {work.name}?"
+        if others:
+            question += f"\n\nAlso unsaved: {listed([other.study.dataset.name for other in others])}."
+        discard = f"&Discard All {1 + len(others)}" if others else "&Discard"
+        save = partial(self.save, work, lambda: self.offer_to_save(then))
+        dialogs.ask(self._window, question, risky=(discard, then), safe=("&Save", save))
 
-    def _write(self, work: Work, then: Callable[[], object], path: Path, *, replacing: bool = False) -> None:
+    def _write(
+        self, work: TrackedStudy, then: Callable[[], object], path: Path, *, replacing: bool = False
+    ) -> None:
         def write() -> Workflow:
             turn = (object(), work)
             self._saves.append(turn)
@@ -167,28 +163,23 @@ class StudyFiles(QObject):
             for other in (self.current, *self._earlier.values()):
                 if other is not work and other.is_in(path):
                     other.path, other.overwritten = None, True
-            work.safe, work.overwritten = study, False
+            work.baseline, work.overwritten = study, False
             self._bind(work, path, checksum)
             self._context.said.emit(f"Saved {path}.")
             then()
 
         self._workflows.start(SAVING, write())
 
-    def _ask_to_replace(self, work: Work, then: Callable[[], object], path: Path) -> None:
-        role = QMessageBox.ButtonRole
-        answers = {
-            "Save &As…": (role.AcceptRole, lambda: self.save_as(work, then)),
-            "&Replace": (role.DestructiveRole, lambda: self._write(work, then, path, replacing=True)),
-            "Cancel": (role.RejectRole, lambda: None),
-        }
+    def _ask_to_replace(self, work: TrackedStudy, then: Callable[[], object], path: Path) -> None:
         dialogs.ask(
             self._window,
             f"{path.name} has changed on disk since you opened or saved it, perhaps in another window."
             "\n\nReplacing it loses those changes.",
-            answers,
+            risky=("&Replace", lambda: self._write(work, then, path, replacing=True)),
+            safe=("Save &As…", lambda: self.save_as(work, then)),
         )
 
-    def _bind(self, work: Work, path: Path, checksum: str | None) -> None:
+    def _bind(self, work: TrackedStudy, path: Path, checksum: str | None) -> None:
         work.path, work.checksum = path.absolute(), checksum
         remember(path)
         self.changed.emit()
@@ -206,16 +197,17 @@ class StudyFiles(QObject):
         known = self._earlier.pop(study.dataset.lineage, None)
         if left.drawn_on:
             self._context.said.emit("Undo brings back the points that you had.")
-        stands_alone = known is not None and (known.path or known.safe is None)
-        if left.safe and dataset.family is study.dataset.family and not stands_alone:
+        stands_alone = known is not None and (known.path or known.baseline is None)
+        if left.baseline and dataset.family is study.dataset.family and not stands_alone:
             # Another sample is the same work, with its file and settings. A drawing stays behind.
             if left.drawn_on:
-                safe = replace(left.safe, dataset=left.first)
-                self._earlier[dataset.lineage] = Work(left.first, safe, left.study, left.view_state)
-            left.first = known.first if known else study.dataset
+                baseline = replace(left.baseline, dataset=left.original)
+                drawing = TrackedStudy(left.original, baseline, left.study, left.view_state)
+                self._earlier[dataset.lineage] = drawing
+            left.original = known.original if known else study.dataset
             if not left.path:
-                left.safe = replace(left.safe, dataset=left.first)
+                left.baseline = replace(left.baseline, dataset=left.original)
         else:
-            if left.at_risk or left.path or any(work is left for _, work in self._saves):
+            if left.needs_saving or left.path or any(work is left for _, work in self._saves):
                 self._earlier[dataset.lineage] = left
-            self.current = known or Work.of(study, view_state)
+            self.current = known or TrackedStudy.of(study, view_state)

@@ -23,6 +23,8 @@ TABLE_PATTERNS = " ".join(f"*{suffix}" for suffix in SUFFIXES)
 
 
 class TableFiles(QObject):
+    """The commands that read a table. It remembers each one's source, so that it can be read again."""
+
     def __init__(self, context: AppContext, workflows: Workflows, window: QWidget) -> None:
         super().__init__(window)
         self._context, self._workflows, self._window = context, workflows, window
@@ -82,9 +84,8 @@ class TableFiles(QObject):
         self._workflows.start("Reading", load())
 
     def drop_test_file(self) -> None:
-        self._context.document.set(
-            "dataset", self._context.study.dataset.without_test(), "Remove the test file"
-        )
+        dataset = self._context.study.dataset.without_test()
+        self._context.document.set("dataset", dataset, "Remove the test file")
 
     def choose_new_rows(self) -> None:
         self._ask("Choose Rows to Predict", self.predict)

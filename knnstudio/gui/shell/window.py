@@ -1,10 +1,11 @@
 """The main window: where the parts sit, and how it closes."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QMessageBox, QSplitter
+from PySide6.QtWidgets import QMainWindow
 
 from knnstudio.gui.context import AppContext
 from knnstudio.gui.exporting.exporter import Exporter
@@ -16,13 +17,15 @@ from knnstudio.gui.shell.autosave import Autosave
 from knnstudio.gui.shell.menus import Menus
 from knnstudio.gui.shell.presentation import Presentation
 from knnstudio.gui.shell.study_files import StudyFiles
-from knnstudio.gui.shell.table_files import TABLE_PATTERNS, TableFiles
+from knnstudio.gui.shell.table_files import TableFiles
 from knnstudio.gui.tasks.workflows import EXPORTING, SAVING, Workflow, Workflows
 from knnstudio.gui.views.inspector import Inspector
+from knnstudio.gui.views.pages import PAGES
 from knnstudio.gui.views.tabs import Tabs
 from knnstudio.gui.widgets import dialogs
-from knnstudio.gui.widgets.basic import action, boxed, column, commit_typing, row
+from knnstudio.gui.widgets.basic import action, boxed, column, commit_typing, row, split
 from knnstudio.study.files import SUFFIX
+from knnstudio.study.lessons import lessons
 
 TITLE_BAR_HEIGHT = 40
 FIRST_SIZE = QSize(1280, 720)
@@ -30,6 +33,8 @@ SIDEBAR_WIDTH, INSPECTOR_WIDTH = 250, 300
 
 
 class MainWindow(QMainWindow):
+    """The application's window. It creates the panels, tabs and commands, and connects them."""
+
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self.context = context
@@ -41,22 +46,26 @@ class MainWindow(QMainWindow):
         self.exporter = Exporter(context, self.workflows, self, lambda: self.tabs.page)
         self.studies = StudyFiles(context, self.workflows, self)
         self.autosave = Autosave(context, self.studies, self)
-        self.lesson = LessonBar(context, self.studies)
-        self.presentation = Presentation(self)
+        self.lesson = LessonBar(context)
         self.inspector: Inspector | None = None
         self._may_close = False
 
-        self.strip = row(self.k_bar)
-        self.strip.setStretch(0, 1)
-        centre = column(self.lesson, self.tabs, self.strip, margins=(4, 2, 6, 0), spacing=2)
-        centre.setStretch(1, 1)
-        self.splitter = QSplitter(childrenCollapsible=False, handleWidth=0)
-        self.splitter.addWidget(self.sidebar)
-        self.splitter.addWidget(boxed(centre))
+        self.strip = row(self.k_bar, stretch=self.k_bar)
+        parts = self.lesson, self.tabs, self.strip
+        centre = column(*parts, margins=(4, 2, 6, 0), spacing=2, stretch=self.tabs)
+        self.splitter = split(self.sidebar, boxed(centre), handleWidth=0)
         self.splitter.setStretchFactor(1, 1)
         self.setCentralWidget(self.splitter)
         self.setStatusBar(self.status)
-        self.menus = Menus(self)
+        self.menus = menus = Menus(self, context)
+        bars = self.menuBar(), menus.toolbar, self.status
+        self.presentation = Presentation(self, context.appearance, self.splitter, *bars)
+        self.k_bar.add_exit(self.presentation.toggle)
+        menus.add_file(self.studies, self.tables, self.exporter, self.open)
+        menus.add_edit(self.sidebar.data, self.k_bar, self.status)
+        menus.add_view(self.presentation.toggle)
+        menus.add_lessons(self.lesson)
+        menus.add_help()
         self.setAcceptDrops(True)
         self._restore_layout()
         self.k_bar.slider.setFocus()
@@ -74,9 +83,6 @@ class MainWindow(QMainWindow):
         self.context.inputs.add(path)
         (self.studies if path.suffix.lower() == SUFFIX else self.tables).open(path)
 
-    def choose_file(self) -> None:
-        dialogs.ask_to_open(self, "Open", f"Studies and tables (*{SUFFIX} {TABLE_PATTERNS})", self.open)
-
     def tell(self, message: str) -> None:
         dialogs.tell(self, message)
 
@@ -87,13 +93,17 @@ class MainWindow(QMainWindow):
 
     def _retitle(self) -> None:
         work = self.studies.current
-        title = f"{work.path.name if work.path else work.study.dataset.name}{'*' * work.at_risk} – kNN Studio"
-        if title != self.windowTitle():
-            self.setWindowTitle(title)
+        self.setWindowTitle(f"{work.name}{'*' * work.needs_saving} – kNN Studio")
 
     def _refresh(self) -> None:
         view_state, presenting = self.context.document.view_state, self.context.appearance.presenting
+        lesson = lessons().get(self.context.study.lesson or "") if presenting else None
+        self.sidebar.keep_only((lesson.controls if lesson else ()) if presenting else None, self.strip)
+        for bar in (self.tabs.tabBar(), *self.tabs.choosers):
+            bar.setHidden(lesson is not None)
         self.k_bar.offer(self.tabs.page.uses_k)
+        info = PAGES.get(view_state.page)
+        self.k_bar.sizes.setHidden(info is not None and info.tab == "Labs")  # labs have sizes of their own
         self.sidebar.leave_out(self.tabs.page.unused_controls)
         pinned = view_state.pinned is not None and view_state.page in ("explore", "rows") and not presenting
         if pinned and self.inspector is None:
@@ -104,7 +114,7 @@ class MainWindow(QMainWindow):
         if self.inspector:
             self.inspector.setVisible(pinned)
 
-    def show_whole(self) -> None:
+    def show_on_screen(self) -> None:
         """On a first start, fill a screen that has no room for the title bar as well."""
         crowded = self.height() + TITLE_BAR_HEIGHT > self.screen().availableSize().height()
         (self.showMaximized if crowded and not QSettings().contains("geometry") else self.show)()
@@ -130,7 +140,7 @@ class MainWindow(QMainWindow):
         writing = self.workflows.running(SAVING) or self.workflows.running(EXPORTING)
         if not self._may_close and (writing or self.context.pending_recipe or self.studies.unsaved):
             event.ignore()
-            self.workflows.start("Closing", self._wind_up())
+            self.workflows.start("Closing", self._confirm_closing())
             return
         self.presentation.show(False)
         self.autosave.clear()
@@ -142,28 +152,20 @@ class MainWindow(QMainWindow):
         self.workflows.abandon()
         event.accept()
 
-    def _wind_up(self) -> Workflow:
+    def _confirm_closing(self) -> Workflow:
         yield lambda: not self.workflows.running(SAVING)
-        role = QMessageBox.ButtonRole
-
-        def go_on() -> None:
-            self.studies.settle_unsaved(self._close_for_good)
-
+        go_on = partial(self.studies.offer_to_save, self._close_for_good)
         if self.workflows.running(EXPORTING):
-            answers = {
-                "Cancel": (role.RejectRole, lambda: None),
-                "&Stop It and Close": (role.DestructiveRole, go_on),
-            }
-            dialogs.ask(self, "An export is still running.", answers)
+            dialogs.ask(self, "An export is still running.", risky=("&Stop It and Close", go_on))
         else:
             go_on()
 
     def _close_for_good(self) -> None:
         self._may_close = True
-        QTimer.singleShot(0, self, self.close)  # not from within the errand that has just saved
+        QTimer.singleShot(0, self, self.close)  # not from within the workflow that has just saved
 
     def dispose(self) -> bool:
-        """Cancel, join, destroy, in that order. False if a thread is stuck in a long call."""
+        """Cancel all work, join the threads and destroy the pages. False if a thread is stuck."""
         self.hide()
         self.autosave.timer.stop()
         self.workflows.abandon()

@@ -13,16 +13,15 @@ T = TypeVar("T")
 
 
 class Loader(QObject):
-    """The last request wins. Undo, redo and data that needs no loading also cancel a load."""
+    """Runs one load at a time. A later one cancels it, as do undo, redo and data that needs no loading."""
 
     def __init__(self, document: Document, worker: Worker) -> None:
         super().__init__(document)
         self._document = document
-        self._adopt: Callable[[Any], object] | None = None
+        self._adopt: Callable[[Any], object] = lambda _: None
         self._subject: object = None
-        self._channel = worker.channel("", cached=False, lane="loading")
-        self._channel.finished.connect(self._finish)
-        self._channel.failed.connect(self._fail)
+        self._channel = worker.channel("", cached=False, thread="loading")
+        self._channel.on(finished=lambda result: self._adopt(result), failed=self._fail)
         document.superseded.connect(self._channel.cancel)
 
     @property
@@ -35,10 +34,6 @@ class Loader(QObject):
         self._channel.cancel()
         self._channel.label, self._adopt, self._subject = label, adopt, subject
         self._channel.request(lambda: steps)
-
-    def _finish(self, result: object) -> None:
-        assert self._adopt
-        self._adopt(result)
 
     def _fail(self, problem: str) -> None:
         self._document.changed.emit()  # so that the controls show the open study again

@@ -3,16 +3,16 @@
 import logging
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from enum import Enum, auto
+from queue import SimpleQueue
 from typing import Any
 
 from knnstudio.engine.errors import InputError
 from knnstudio.engine.progress import Progress, Steps
 
-# An outdated job this short may finish, so that a drag never starves the picture.
+# An outdated job this short may finish, so that the picture keeps updating during a drag.
 GRACE_SECONDS = 0.5
 GRACE_SECONDS_ONCE_SHOWN = 0.08
 PROGRESS_SECONDS = 0.1
@@ -29,13 +29,16 @@ class Outcome(Enum):
     DROPPED = auto()
 
 
+Post = Callable[["Job", Outcome, Any], None]
+
+
 @dataclass(eq=False)
 class Job:
-    """The GUI thread sets `outdated` and `cancelled`; the lane owns the rest."""
+    """One run of an analysis. The GUI thread sets `outdated` and `cancelled`; its thread owns the rest."""
 
     key: Hashable
     steps: Steps[Any]
-    deliver: Callable[["Job", Outcome, Any], None]
+    deliver: Post
     outdated: bool = False
     cancelled: bool = False
     shown: bool = False
@@ -61,43 +64,31 @@ def describe_failure(error: Exception) -> str:
 
 
 class JobThread(threading.Thread):
-    def __init__(
-        self, name: str, post: Callable[[Job, Outcome, Any], None], give_way: Callable[[Job], Any]
-    ) -> None:
-        """`post` hands news to the GUI thread; `give_way` blocks while more urgent work runs."""
+    """A thread that runs its jobs round-robin, each for a short time slice."""
+
+    def __init__(self, name: str, post: Post, give_way: Callable[[Job], Any]) -> None:
+        """`post` hands an outcome to the GUI thread; `give_way` blocks while more urgent work runs."""
         super().__init__(name=name, daemon=True)
-        self._post = post
-        self._give_way = give_way
-        self._jobs: deque[Job] = deque()
-        self._changed = threading.Condition()
+        self._post, self._give_way = post, give_way
+        self.jobs: SimpleQueue[Job | None] = SimpleQueue()
         self._stopping = False
 
-    def submit(self, job: Job) -> None:
-        with self._changed:
-            self._jobs.append(job)
-            self._changed.notify()
-
     def stop(self) -> None:
-        with self._changed:
-            self._stopping = True
-            self._changed.notify()
+        self._stopping = True
+        self.jobs.put(None)
 
     def run(self) -> None:
-        while self._take_turn():
-            pass
+        while not self._stopping:
+            self._take_turn(self.jobs.get())
 
-    def _take_turn(self) -> bool:
-        with self._changed:
-            self._changed.wait_for(lambda: self._jobs or self._stopping)
-            if self._stopping:
-                return False
-            job = self._jobs.popleft()
+    def _take_turn(self, job: Job | None) -> None:
+        if job is None:  # only to wake the thread
+            return
         turn_ends = job.seconds + TURN_SECONDS
-        while self._step(job):
-            if job.seconds > turn_ends or self._stopping:
-                self.submit(job)
-                break
-        return True
+        while not self._stopping and self._step(job):
+            if job.seconds > turn_ends:
+                self.jobs.put(job)
+                return
 
     def _step(self, job: Job) -> bool:
         """Advance the job by one step, and say whether it goes on."""

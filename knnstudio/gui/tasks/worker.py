@@ -13,7 +13,7 @@ from knnstudio.gui.tasks.threads import Job, JobThread, Outcome
 from knnstudio.study.cache import ResultCache
 
 Analysis = Callable[..., Steps[Any]]
-LaneName = Literal["canvas", "long", "loading", "saving"]
+ThreadName = Literal["canvas", "long", "loading", "saving"]
 
 # The longest that one step of background work waits for a repaint or for the canvas.
 GIVE_WAY_SECONDS = 0.03
@@ -22,7 +22,7 @@ CANCELLED = "Cancelled."
 
 
 class Channel(QObject):
-    """One view's line to the worker. Its latest request wins.
+    """A queue of one request, through which a view runs an analysis on the worker. The latest wins.
 
     `drawable` carries everything worth drawing: partial results, and results that a newer request
     has just overtaken. `finished` carries only the whole result of the latest request.
@@ -33,19 +33,17 @@ class Channel(QObject):
     failed = Signal(str)
     changed = Signal()
 
-    def __init__(self, worker: "Worker", label: str, lane: JobThread, cache: ResultCache | None) -> None:
-        super().__init__(worker)
-        self.label = label
+    def __init__(self, parent: QObject, label: str, thread: JobThread, cache: ResultCache | None) -> None:
+        super().__init__(parent)
+        self.label, self.job_thread, self._cache = label, thread, cache
         self.fraction: float | None = None  # None when idle
         self.slow = False  # busy for long enough that the user should be told
         self.interrupted = False
         self.quiet = False  # neither shown nor cancelled from the status bar
-        self._lane = lane
-        self._cache = cache
         self._wanted: tuple[Analysis, tuple[Hashable, ...]] | None = None
         self._running: Job | None = None
-        self._patience = QTimer(self, singleShot=True, interval=SLOW_MILLISECONDS)
-        self._patience.timeout.connect(self._become_slow)
+        self._slow_timer = QTimer(self, singleShot=True, interval=SLOW_MILLISECONDS)
+        self._slow_timer.timeout.connect(self._become_slow)
 
     @property
     def busy(self) -> bool:
@@ -55,9 +53,11 @@ class Channel(QObject):
     def has_request(self) -> bool:
         return self._wanted is not None
 
-    @property
-    def lane(self) -> JobThread:
-        return self._lane
+    def on(self, **slots: Callable[..., object]) -> "Channel":
+        """Connect signals by name, and return the channel."""
+        for signal, slot in slots.items():
+            getattr(self, signal).connect(slot)
+        return self
 
     def request(self, analysis: Analysis, *arguments: Hashable) -> None:
         """Run the generator function `analysis` on frozen arguments, which are also the cache's key."""
@@ -105,7 +105,7 @@ class Channel(QObject):
     def _fall_idle(self) -> None:
         self._running = self.fraction = None
         self.slow = False
-        self._patience.stop()
+        self._slow_timer.stop()
 
     def _become_slow(self) -> None:
         self.slow = not self.quiet
@@ -120,8 +120,8 @@ class Channel(QObject):
 
         self._running = Job(self._wanted, steps(), self._receive)
         self.fraction = 0.0
-        self._patience.start()
-        self._lane.submit(self._running)
+        self._slow_timer.start()
+        self.job_thread.jobs.put(self._running)
 
     def _finish(self, result: Any) -> None:
         self.drawable.emit(result)
@@ -150,7 +150,7 @@ class Channel(QObject):
 
 
 class Worker(QObject):
-    """One thread for each kind of work, so that a call that can't yield holds up only its own kind."""
+    """The background threads: one for each kind of work, so that a long call holds up only its own kind."""
 
     changed = Signal()
     _posted = Signal(object, object, object)
@@ -163,35 +163,27 @@ class Worker(QObject):
         self._not_painting.set()
         self._canvas_idle = threading.Event()
         self._canvas_idle.set()
-        # The long lane goes on a moment after the canvas's job, so that its picture is painted first.
+        # The long thread goes on a moment after the canvas's job, so that its picture is painted first.
         self._after_canvas = QTimer(self, singleShot=True, interval=5)
         self._after_canvas.timeout.connect(self._canvas_idle.set)
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
-        self.lanes: dict[LaneName, JobThread] = {
-            name: JobThread(
-                f"{name} lane",
-                self._posted.emit,
-                self._wait_for_canvas if name == "long" else self._wait_if_long,
-            )
-            for name in get_args(LaneName)
-        }
-        self._canvas_lane = self.lanes["canvas"]
-        for lane in self.lanes.values():
-            lane.start()
+        self._threads: dict[ThreadName, JobThread] = {}
+        for name in get_args(ThreadName):
+            give_way = self._wait_for_canvas if name == "long" else self._wait_if_long
+            self._threads[name] = JobThread(f"{name} jobs", self._posted.emit, give_way)
+            self._threads[name].start()
 
     def channel(
-        self, label: str, *, canvas: bool = False, cached: bool = True, lane: LaneName = "long"
+        self, label: str, *, canvas: bool = False, cached: bool = True, thread: ThreadName = "long"
     ) -> Channel:
-        """A new channel. `label` names its work beside the progress bar; `canvas` is short for that lane.
+        """A new channel. `label` names its work beside the progress bar; `canvas` is short for that thread.
 
         Work with side effects or on files must not be `cached`: then every request runs.
         """
-        channel = Channel(
-            self, label, self.lanes["canvas" if canvas else lane], self._cache if cached else None
-        )
-        channel.changed.connect(self._note_change)
+        cache = self._cache if cached else None
+        channel = Channel(self, label, self._threads["canvas" if canvas else thread], cache)
         self.channels.append(channel)
-        return channel
+        return channel.on(changed=self._note_change)
 
     def release(self, channel: Channel) -> None:
         """For the channel of a dialog or view that closes before the window does."""
@@ -205,11 +197,11 @@ class Worker(QObject):
 
     @property
     def canvas_busy(self) -> bool:
-        return any(channel.busy and channel.lane is self._canvas_lane for channel in self.channels)
+        return bool(self._busy_on_canvas())
 
     @contextmanager
     def painting(self) -> Iterator[None]:
-        """Hold the lanes between steps, since each paint callback would queue behind them for the GIL."""
+        """Pause the threads between steps, since each paint callback would queue behind them for the GIL."""
         self._not_painting.clear()
         try:
             yield
@@ -220,13 +212,16 @@ class Worker(QObject):
         """Cancel everything, and say whether the threads ended in time."""
         for channel in self.channels:
             channel.cancel()
-        lanes = self.lanes.values()
-        for lane in lanes:
-            lane.stop()
+        threads = self._threads.values()
+        for thread in threads:
+            thread.stop()
         deadline = time.monotonic() + seconds
-        for lane in lanes:
-            lane.join(max(0.0, deadline - time.monotonic()))
-        return not any(lane.is_alive() for lane in lanes)
+        for thread in threads:
+            thread.join(max(0.0, deadline - time.monotonic()))
+        return not any(thread.is_alive() for thread in threads)
+
+    def _busy_on_canvas(self) -> list[Channel]:
+        return [each for each in self.channels if each.busy and each.job_thread is self._threads["canvas"]]
 
     def _wait_if_long(self, job: Job) -> None:
         if job.seconds > GIVE_WAY_SECONDS:
@@ -237,9 +232,8 @@ class Worker(QObject):
         self._not_painting.wait(GIVE_WAY_SECONDS)
 
     def _note_change(self) -> None:
-        # Only quick canvas jobs have right of way.
-        urgent = (c.busy and not c.slow and c.lane is self._canvas_lane for c in self.channels)
-        if any(urgent):
+        # Only quick canvas jobs have priority.
+        if not all(channel.slow for channel in self._busy_on_canvas()):
             self._canvas_idle.clear()
             self._after_canvas.stop()
         elif not self._canvas_idle.is_set() and not self._after_canvas.isActive():

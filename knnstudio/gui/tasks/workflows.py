@@ -10,15 +10,12 @@ from knnstudio.gui.tasks.threads import describe_failure
 from knnstudio.gui.tasks.worker import CANCELLED, Worker
 
 SAVING, EXPORTING = "Saving", "Exporting"
-# An errand yields steps, for the worker to run, and gets their result; or a condition to wait for.
+# A workflow yields steps, for the worker to run, and gets their result; or a condition to wait for.
 Workflow = Generator[Steps[Any] | Callable[[], bool], Any, None]
 
 
 class Workflows(QObject):
-    """Runs errands side by side. One that fails says why in `failed`; a cancelled one just ends.
-
-    Each starts once `ready` holds.
-    """
+    """Runs workflows side by side, each once `ready` holds. One that fails says why in `failed`."""
 
     failed = Signal(str)
 
@@ -27,39 +24,37 @@ class Workflows(QObject):
     ) -> None:
         super().__init__(parent)
         self._worker, self._ready = worker, ready
-        self._running: list[_Run] = []
+        self.runs: list[_Run] = []
 
     @property
     def busy(self) -> bool:
-        return bool(self._running)
+        return bool(self.runs)
 
     def running(self, label: str) -> bool:
-        return any(run.label == label for run in self._running)
+        return any(run.label == label for run in self.runs)
 
     def start(self, label: str, workflow: Workflow) -> None:
         run = _Run(self, self._worker, label, workflow)
-        self._running.append(run)
+        self.runs.append(run)
         run.wait_for(self._ready)
 
     def abandon(self, spared: str | None = None) -> None:
-        """End every errand but those with the label `spared`."""
-        for run in list(self._running):
+        """End every workflow but those with the label `spared`."""
+        for run in list(self.runs):
             if run.label != spared:
                 run.end("")
 
-    def forget(self, run: "_Run") -> None:
-        self._running.remove(run)
-
 
 class _Run(QObject):
+    """One workflow in progress."""
+
     def __init__(self, owner: Workflows, worker: Worker, label: str, workflow: Workflow) -> None:
         super().__init__(owner)
         self._owner, self._worker, self._workflow = owner, worker, workflow
         self.label = label
         self._condition: Callable[[], bool] | None = None
-        self._channel = worker.channel(label, cached=False, lane="saving" if label == SAVING else "long")
-        self._channel.finished.connect(self.advance)
-        self._channel.failed.connect(self.end)
+        self._channel = worker.channel(label, cached=False, thread="saving" if label == SAVING else "long")
+        self._channel.on(finished=self.advance, failed=self.end)
         worker.changed.connect(self._check, Qt.ConnectionType.QueuedConnection)
 
     def advance(self, result: Any) -> None:
@@ -83,7 +78,7 @@ class _Run(QObject):
         self._condition = None
         self._workflow.close()
         self._worker.release(self._channel)
-        self._owner.forget(self)
+        self._owner.runs.remove(self)
         self.deleteLater()
         if problem and problem != CANCELLED:
             self._owner.failed.emit(problem)

@@ -22,12 +22,13 @@ LEADERS = 3
 
 
 class ComparePage(Page):
+    """A page with every model's CV curve, their ranking, and a button that adopts one."""
+
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
         self.comparison: Comparison | None = None
         self._comparing = self.channel("Comparing models")
-        self._comparing.drawable.connect(self._take)
-        self._comparing.failed.connect(partial(self._take, None))
+        self._comparing.on(drawable=self._take, failed=partial(self._take, None))
         self.figure = self.plot("comparison")
         self.ranking = TableView("Ranking")
         self.ranking.setSizeAdjustPolicy(TableView.SizeAdjustPolicy.AdjustToContents)
@@ -39,9 +40,7 @@ class ComparePage(Page):
         self.adopt = button("Adopt the winner", "Use this distance, scaling, weighting and k.", self._adopt)
         self.adopt.setProperty("role", "primary")
         self._side = boxed(column(self.ranking, self.verdict, self.advice, row(self.adopt, None), spacing=8))
-        layout = row(self.figure, self._side, margins=(2, 8, 12, 8))
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        self.setLayout(row(self.figure, self._side, margins=(2, 8, 12, 8), stretch=self.figure))
 
     @property
     def sample_note(self) -> str:
@@ -76,21 +75,20 @@ class ComparePage(Page):
             self.advice.ask(comparison.setup.split, replace(winner.model, scaling=Standard()), winner.best_k)
         self._draw()
 
-    def _chosen(self) -> int:
-        return next((index.row() for index in self.ranking.selectionModel().selectedRows()), 0)
-
     def _draw(self) -> None:
         if comparison := self.comparison:
-            entry, study = comparison.entries[self._chosen()], self.context.study
+            rank, study = self.ranking.selected_row(), self.context.study
+            entry = comparison.entries[rank]
             self.figure.show_figure(Figure(partial(_draw, comparison, entry), comparison.numbers))
             adopted = entry.adopted_by(study) == study
-            which = f"number {self._chosen() + 1}" if self._chosen() else "the winner"
+            which = f"number {rank + 1}" if rank else "the winner"
             self.adopt.setText("Adopted" if adopted else f"Adopt {which}")
             self.adopt.setEnabled(comparison.complete and not adopted)
 
     def _adopt(self) -> None:
         if self.comparison and self.comparison.complete:
-            self.context.document.edit("Adopt a model", self.comparison.entries[self._chosen()].adopted_by)
+            entry = self.comparison.entries[self.ranking.selected_row()]
+            self.context.document.edit("Adopt a model", entry.adopted_by)
 
 
 def _verdict(comparison: Comparison) -> str:
@@ -99,9 +97,9 @@ def _verdict(comparison: Comparison) -> str:
     winner, count = comparison.entries[0], len(comparison.entries)
     close = sum(entry.error <= winner.error + winner.band for entry in comparison.entries) - 1
     held, test = comparison.winner_test_error, comparison.setup.test_name
-    checked = (
-        "There are no test rows to check it on." if held is None else f"{test} error {figure_text(held)}."
-    )
+    checked = "There are no test rows to check it on."
+    if held is not None:
+        checked = f"{test} error {figure_text(held)}."
     lines = [
         f"Winner: {winner.model.description}, k = {winner.best_k:,}.",
         f"CV error {figure_text(winner.error)} (optimistic, as the best of {count} models). {checked}",
@@ -118,23 +116,16 @@ def _draw(comparison: Comparison, chosen: RankedModel, sketch: Sketch) -> None:
     # The worst curves may run off the top, or they would flatten the ones that matter.
     top = min(errors.max(), max(2 * np.median(errors[:, 0]), 2 * errors.min(), 1.2 * chosen.error)) or 1
     low = errors.min() - 0.08 * (top - errors.min() or top)
-    sketch.x, sketch.y = (
-        count_scale(int(ks[-1])),
-        error_scale(
-            comparison.setup.error_name, bool(comparison.setup.split.dataset.classes), (low, 1.03 * top)
-        ),
-    )
+    is_rate = bool(comparison.setup.split.dataset.classes)
+    sketch.x = count_scale(int(ks[-1]))
+    sketch.y = error_scale(comparison.setup.error_name, is_rate, (low, 1.03 * top))
     if len(entries) > LEADERS:
         sketch.line(ks, errors[LEADERS:], sketch.pen(faded(theme.muted, 0.3), 1), "The others")
     for rank, entry in reversed(list(enumerate(entries))):  # the winner on top
         if rank < LEADERS or entry is chosen:
             colour = theme.class_colour(rank) if rank < LEADERS else theme.ink
             pen = sketch.pen(colour, 3 if entry is chosen else 1.6, () if rank < LEADERS else DASHED)
-            sketch.line(
-                ks,
-                entry.cv.error,
-                pen,
-                f"{rank + 1}. {entry.model.description.removesuffix(' weights').replace(' scaling', '')}",
-            )
+            name = entry.model.description.removesuffix(" weights").replace(" scaling", "")
+            sketch.line(ks, entry.cv.error, pen, f"{rank + 1}. {name}")
             sketch.dots((entry.best_k, entry.error), colour, size=10)
     sketch.keys.reverse()

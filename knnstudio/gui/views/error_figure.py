@@ -19,6 +19,8 @@ def n_over_k_title(model: Params) -> str:
 
 @dataclass(frozen=True)
 class ErrorFigure:
+    """The plot of training, test and CV error against k, or against n / k if `by_freedom`."""
+
     curves: Curves
     k: int
     by_freedom: bool
@@ -37,54 +39,42 @@ class ErrorFigure:
         curves, theme = self.curves, sketch.theme
         errors, x, rows = curves.knn, self.x_of(curves.ks), curves.training_rows
         reach = max(int(curves.ks[-1]), min(self.k, rows))
-        model = curves.setup.model
+        model, dataset = curves.setup.model, curves.setup.split.dataset
         ratio = "degrees of freedom" if model.weights.is_uniform else "n / k"
         sketch.title = f"Error against {ratio if self.by_freedom else 'k'}"
-        sketch.caption = (
-            f"{curves.zero_training_error} {'ScoredRows on a sample.' * bool(curves.sample_note)}".strip()
-        )
-        sketch.x = (
-            count_scale(rows, n_over_k_title(model), rows / reach) if self.by_freedom else count_scale(reach)
-        )
+        sampled = "Scored on a sample." if curves.sample_note else ""
+        sketch.caption = f"{curves.zero_training_error} {sampled}".strip()
+        freedom = count_scale(rows, n_over_k_title(model), rows / reach)
+        sketch.x = freedom if self.by_freedom else count_scale(reach)
         # The baseline is shown on the same rows as the curve that best shows what new data would give.
         _, test, cv, _ = curves.linear.at(0)
-        on_test = math.isnan(cv) or curves.setup.split.dataset.recipe is not None
+        on_test = math.isnan(cv) or dataset.recipe is not None
         baseline = test if on_test else cv
-        sketch.y = error_scale(
-            curves.error_name, bool(curves.setup.split.dataset.classes), self._height(baseline)
-        )
+        sketch.y = error_scale(curves.error_name, bool(dataset.classes), self._height(baseline))
 
         if errors.cv:
             cv_x, band = x[: len(errors.cv.error)], np.nan_to_num(errors.cv.band)
             sketch.band(cv_x, errors.cv.error - band, errors.cv.error + band, faded(theme.cv, 0.16))
-        for values, colour, name in (
-            (errors.train, theme.train, "Train"),
-            (errors.test, theme.test, curves.setup.test_name),
-        ):
-            if values is not None:
-                sketch.line(x, values, sketch.pen(colour, 1.7), name)
+        if errors.train is not None:
+            sketch.line(x, errors.train, sketch.pen(theme.train, 1.7), "Train")
+        if errors.test is not None:
+            sketch.line(x, errors.test, sketch.pen(theme.test, 1.7), curves.setup.test_name)
         if errors.cv:
             name = "CV ± sd" if curves.setup.split.splitting.scheme == "subsample" else "CV ± SE"
             sketch.line(cv_x, errors.cv.error, sketch.pen(theme.cv, 1.7), name)
         if curves.floor is not None:
-            name = "Bayes error" if curves.setup.split.dataset.classes else "Noise σ²"
+            name = "Bayes error" if dataset.classes else "Noise σ²"
             sketch.level(curves.floor, sketch.pen(theme.ink, 1.3, DASHED), name)
-        sketch.level(
-            baseline, sketch.pen(theme.linear, 2.2, DOTTED), f"Linear ({'test' if on_test else 'CV'})"
-        )
+        name = f"Linear ({'test' if on_test else 'CV'})"
+        sketch.level(baseline, sketch.pen(theme.linear, 2.2, DOTTED), name)
         # The smaller on top, so that both show where they coincide.
         for k, name, symbol, size, colour in (
             (curves.best_k, "Best k", "o", 13, theme.cv),
             (curves.one_se_k, "One-SE k", "d", 10, theme.ink),
         ):
             if k is not None and errors.cv:
-                sketch.dots(
-                    (self.x_of(k), errors.cv.error[curves.index_of(k)]),
-                    colour,
-                    name,
-                    size=size,
-                    symbol=symbol,
-                )
+                point = self.x_of(k), errors.cv.error[curves.index_of(k)]
+                sketch.dots(point, colour, name, size=size, symbol=symbol)
         sketch.current(float(self.x_of(self.k)), f"k = {self.k:,}")
 
     def _height(self, baseline: float) -> tuple[float, float]:

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Hashable
 from dataclasses import replace
+from functools import partial
 
-from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QSizePolicy, QWidget
 
 from knnstudio.engine.validation.splits import Scheme
 from knnstudio.gui.plotting.dragging import Dragging
@@ -28,6 +29,8 @@ READINGS = {
 
 
 class ErrorView(QWidget):
+    """The right half of Explore: the error curves, the errors at this k, and advice."""
+
     def __init__(self, page: Page) -> None:
         super().__init__()
         self._context, self._document = page.context, page.context.document
@@ -43,15 +46,11 @@ class ErrorView(QWidget):
         self.plot.pointer = Dragging(self.plot, self._drag)
 
         self._scoring = page.channel("Scoring every k")
-        self._scoring.drawable.connect(self._take_curves)
-        self._scoring.finished.connect(self._ask_advice)
-        self._scoring.failed.connect(self._fail)
-        self._scoring.changed.connect(self._show_readings)
+        self._scoring.on(drawable=self._take_curves, finished=self._ask_advice)
+        self._scoring.on(failed=self._fail, changed=self._show_readings)
         self._scoring_beyond = page.channel("Scoring this k")
-        self._scoring_beyond.failed.connect(lambda _: self._show_readings())
-        self._scoring_beyond.finished.connect(self._take_beyond)
-        self._advising = page.channel("Checking the data")
-        self._advising.finished.connect(self._take_advice)
+        self._scoring_beyond.on(finished=self._take_beyond, failed=lambda _: self._show_readings())
+        self._advising = page.channel("Checking the data").on(finished=self._take_advice)
 
         grid = QGridLayout()
         grid.setVerticalSpacing(0)
@@ -65,30 +64,25 @@ class ErrorView(QWidget):
                 grid.addWidget(each, line, place)
             grid.setColumnStretch(place, 5 if name == "CV" else 3)
         self.baselines = label("", "muted", wrap=True)
-        self.best = button(
-            "Best k", "Adopt the largest k with the least CV error (Ctrl+K).", lambda: self._adopt("best_k")
-        )
-        self.one_se = button(
-            "One-SE k",
-            "Adopt the largest k within one standard error of the best (Ctrl+Shift+K).",
-            lambda: self._adopt("one_se_k"),
-        )
-        self.addAction(action(self, "Adopt the Best k", self.best.click, "Ctrl+K"))
-        self.addAction(action(self, "Adopt the One-SE k", self.one_se.click, "Ctrl+Shift+K"))
+        self.best = self._adopt_button("Best k", "best_k", "with the least CV error", "Ctrl+K")
+        rule = "within one standard error of the best"
+        self.one_se = self._adopt_button("One-SE k", "one_se_k", rule, "Ctrl+Shift+K")
         self.axis = Picker(lambda value: self._document.set("by_freedom", value, "Change the axis"), 3)
         self.axis.setAccessibleName("Horizontal axis of the errors")
         self.notices = Notices(self._document)
-        below = column(
-            grid,
-            self.baselines,
-            row(self.best, self.one_se, None, self.axis),
-            self.notices,
-            margins=(12, 2, 10, 8),
-        )
-        # In a layout of its own, the plot asks a scroll area for just its least height.
-        layout = column(column(self.plot), below, spacing=0)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        buttons = row(self.best, self.one_se, None, self.axis)
+        below = column(grid, self.baselines, buttons, self.notices, margins=(12, 2, 10, 8))
+        above = column(self.plot)  # in a layout of its own, the plot asks a scroll area for its least height
+        self.setLayout(column(above, below, spacing=0, stretch=above))
+
+    def _adopt_button(self, name: str, field: str, rule: str, keys: str) -> QPushButton:
+        def adopt() -> None:
+            if k := getattr(self.curves, field, None):
+                self._document.set("k", k, f"Adopt k = {k:,}")
+
+        result = button(name, f"Adopt the largest k {rule} ({keys}).", adopt)
+        self.addAction(action(self, f"Adopt the {name}", result.click, keys))
+        return result
 
     def refresh(self) -> None:
         study = self._context.study
@@ -133,11 +127,9 @@ class ErrorView(QWidget):
         elif self._beyond or self._scoring_beyond.busy:
             self._scoring_beyond.cancel()
             self._beyond = None
-        for each, name, k in (
-            (self.best, "Best k", curves and curves.best_k),
-            (self.one_se, "One-SE k", curves and curves.one_se_k),
-        ):
-            each.setText(f"{name} = {k:,}" if k else name)
+        best, one_se = (curves.best_k, curves.one_se_k) if curves else (None, None)
+        self.best.setText(f"Best k = {best:,}" if best else "Best k")
+        self.one_se.setText(f"One-SE k = {one_se:,}" if one_se else "One-SE k")
         self.axis.setHidden(self._context.lecturing)
         self.baselines.setHidden(self._context.appearance.presenting)
         self._show_readings()
@@ -145,50 +137,38 @@ class ErrorView(QWidget):
 
     def _show_readings(self) -> None:
         study, values = self._context.study, (math.nan,) * 4
-        beyond = self._beyond if self._beyond and self._beyond.setup == ValidationSetup.of(study) else None
+        setup = ValidationSetup.of(study)
+        beyond = self._beyond if self._beyond and self._beyond.setup == setup else None
         for curves in filter(None, (beyond, self.curves)):
             if (index := curves.index_of(study.k)) is not None:
                 values = curves.knn.at(index)
         train, test, cv, band = map(figure_text, values)
-        outdated = self._scoring.slow and (
-            self.curves is None or self.curves.setup != ValidationSetup.of(study)
-        )
-        for each, text in zip(
-            self.readings.values(), (train, test, cv if band == "–" else f"{cv} ± {band}"), strict=True
-        ):
+        outdated = self._scoring.slow and (self.curves is None or self.curves.setup != setup)
+        texts = train, test, cv if band == "–" else f"{cv} ± {band}"
+        for each, text in zip(self.readings.values(), texts, strict=True):
             each.setText(text)
             each.setEnabled(not outdated)
         for adopting in (self.best, self.one_se):
             adopting.setEnabled(bool(self.curves and self.curves.best_k) and not outdated)
         self._headings["CV"].setText(_cv_heading(study))
-        self._headings["Test"].setText(ValidationSetup.of(study).test_name)
+        self._headings["Test"].setText(setup.test_name)
         self.baselines.setText(_baselines(self.curves) if self.curves else " ")
 
     def _show_notices(self) -> None:
         curves, notices = self.curves, [] if self._context.appearance.presenting else list(self._advice)
         if curves:
-            notices = [*(Advice(note) for note in curves.notes), *notices]
+            notices = [*map(Advice, curves.notes), *notices]
             if curves.could_try_more:
                 limit = min(5 * int(curves.ks[-1]), curves.training_rows)
-                longer = Advice(
-                    "The best k is the largest tried.",
-                    f"Try up to {limit:,}",
-                    lambda s: replace(s, k_limit=limit),
-                )
-                notices.append(longer)
+                extend = partial(replace, k_limit=limit)
+                notices.append(Advice("The best k is the largest tried.", f"Try up to {limit:,}", extend))
             if curves.sample_note:
-                notices.insert(
-                    0, Advice(curves.sample_note, "Score all", lambda s: replace(s, score_all=True))
-                )
+                notices.insert(0, Advice(curves.sample_note, "Score all", partial(replace, score_all=True)))
         self.notices.show_all(notices)
 
     def _drag(self, x: float, gesture: Hashable) -> None:
         if self._drawn:
             self._document.set("k", self._drawn.k_at(x), "Change k", gesture)
-
-    def _adopt(self, which: str) -> None:
-        if k := getattr(self.curves, which, None):
-            self._document.set("k", k, f"Adopt k = {k:,}")
 
 
 def _cv_heading(study: Study) -> str:

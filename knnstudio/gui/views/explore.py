@@ -1,7 +1,7 @@
 """The first tab: the canvas and the errors, side by side."""
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtWidgets import QFrame, QScrollArea, QSplitter
+from PySide6.QtWidgets import QFrame, QScrollArea
 
 from knnstudio.gui.context import AppContext
 from knnstudio.gui.views.canvas.keys import CanvasKeys
@@ -10,7 +10,7 @@ from knnstudio.gui.views.canvas.tools import CanvasPointer
 from knnstudio.gui.views.canvas.view import Canvas
 from knnstudio.gui.views.errors import LEAST_PLOT_HEIGHT, ErrorView
 from knnstudio.gui.views.page import Page
-from knnstudio.gui.widgets.basic import column
+from knnstudio.gui.widgets.basic import column, split
 
 LEAST_CANVAS_WIDTH, LEAST_ROOM_BELOW = 200, 135
 
@@ -19,10 +19,9 @@ class _ErrorPane(QScrollArea):
     """Scrolls where the notices would otherwise squeeze the plot."""
 
     def __init__(self, errors: ErrorView) -> None:
-        super().__init__()
+        super().__init__(widgetResizable=True)
         self._errors = errors
         self.setWidget(errors)
-        self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -41,6 +40,8 @@ class _ErrorPane(QScrollArea):
 
 
 class ExplorePage(Page):
+    """A page with the canvas, its toolbar and the error curves."""
+
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
         self.canvas = Canvas(self)
@@ -49,14 +50,10 @@ class ExplorePage(Page):
         self.bar = CanvasBar(context, self.canvas, self.pointer)
         self.errors = ErrorView(self)
         self.canvas.plot.setMinimumWidth(LEAST_CANVAS_WIDTH)
-        splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
-        splitter.addWidget(self.canvas.plot)
-        splitter.addWidget(_ErrorPane(self.errors))
+        splitter = split(self.canvas.plot, _ErrorPane(self.errors), handleWidth=1)
         self.canvas.plot.lower()  # Tab follows the stacking order, which a splitter reverses
         splitter.setSizes([5600, 4400])
-        layout = column(self.bar, splitter, margins=(2, 1, 2, 2), spacing=0)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(column(self.bar, splitter, margins=(2, 1, 2, 2), spacing=0, stretch=splitter))
 
     @property
     def sample_note(self) -> str:

@@ -17,7 +17,7 @@ MOST_BARS = 5
 
 
 class Bars(QWidget):
-    """The largest few of some shares, each with a name and a colour."""
+    """A bar chart of the largest few shares, each with a name and a colour."""
 
     def __init__(self, context: AppContext) -> None:
         super().__init__()
@@ -39,33 +39,28 @@ class Bars(QWidget):
         with QPainter(self) as painter:
             for index, (name, share, colour) in enumerate(self.bars):
                 line = QRectF(0, index * height, self.width(), height)
-                painter.drawText(
-                    line, middle, metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, int(names) - 4)
-                )
+                short = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, int(names) - 4)
+                painter.drawText(line, middle, short)
                 painter.drawText(line, middle | Qt.AlignmentFlag.AlignRight, f"{share:.0%}")
-                painter.fillRect(
-                    QRectF(names, line.top() + 4, share * (self.width() - names - figures), height - 8),
-                    colour,
-                )
+                length = share * (self.width() - names - figures)
+                painter.fillRect(QRectF(names, line.top() + 4, length, height - 8), colour)
 
 
 class Inspector(Page):
+    """The panel that explains one prediction: the votes, the neighbours and each feature's share."""
+
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
         document = context.document
         self.probe: Probe | None = None
-        self._probing = self.channel("Probing", canvas=True)
-        self._probing.drawable.connect(self._show)
-        self._probing.failed.connect(self._fail)
+        self._probing = self.channel("Probing", canvas=True).on(drawable=self._show, failed=self._fail)
 
         self.heading, self.verdict = label("", "strong", wrap=True), label("", "figure", wrap=True)
         self.remarks = label("", "muted", wrap=True)
         unpin = action(self, "Close", lambda: document.look(pinned=None), hint="Close the inspector (Esc)")
-        context.set_icon(unpin, "close")
         self.leave_out = QCheckBox("Leave this row out")
-        self.leave_out.setToolTip(
-            tip("A training row is its own nearest neighbour. Predict it from the others instead.")
-        )
+        hint = "A training row is its own nearest neighbour. Predict it from the others instead."
+        self.leave_out.setToolTip(tip(hint))
         self.leave_out.clicked.connect(lambda checked: document.look(leave_out=checked))
         self.votes = Bars(context)
         self.features = SmallTable("Features of the probe", most_rows=8, widest=7)
@@ -73,30 +68,20 @@ class Inspector(Page):
         self.neighbours = TableView("Neighbours", widest=10)
         self.neighbours.selectionModel().selectionChanged.connect(self._compare)
         self.neighbours.activated.connect(lambda index: self._follow(index.row()))
-        self.neighbours.setToolTip(
-            tip("The probed values, then the neighbours. Double-click one to inspect it.")
-        )
-        top = row(self.heading, action_button(unpin))
-        top.setStretch(0, 1)
-        parts = (
-            self.verdict,
-            self.leave_out,
-            self.votes,
-            self.remarks,
-            self.neighbours,
-            self.features,
-            self._legend,
-        )
-        self.setLayout(column(top, *parts, margins=(8, 2, 8, 6), spacing=5))
+        hint = "The probed values, then the neighbours. Double-click one to inspect it."
+        self.neighbours.setToolTip(tip(hint))
+        top = row(self.heading, action_button(context.set_icon(unpin, "close")), stretch=self.heading)
+        summary = top, self.verdict, self.leave_out, self.votes, self.remarks
+        tables = self.neighbours, self.features, self._legend
+        self.setLayout(column(*summary, *tables, margins=(8, 2, 8, 6), spacing=5))
         self.setMinimumWidth(250)
 
     def refresh(self) -> None:
         study, view_state = self.context.study, self.context.document.view_state
         self.leave_out.setChecked(view_state.leave_out)
         if view_state.pinned is not None:
-            self._probing.request(
-                probe, CanvasSpec.of(study, view_state.row), study.k, view_state.pinned, view_state.leave_out
-            )
+            spec = CanvasSpec.of(study, view_state.row)
+            self._probing.request(probe, spec, study.k, view_state.pinned, view_state.leave_out)
 
     def _fail(self, message: str) -> None:
         self.probe = None
@@ -120,18 +105,15 @@ class Inspector(Page):
         set_or_hide(self.verdict, f"Predicted: {shortened(found.prediction, 20)}")
         self.verdict.setToolTip(tip(found.prediction))
         self.leave_out.setVisible(found.in_training)
-        self.votes.show_bars(
-            [(name, why.votes[c], theme.class_colour(c)) for c, name in enumerate(dataset.classes)]
-        )
+        votes = [(name, why.votes[c], theme.class_colour(c)) for c, name in enumerate(dataset.classes)]
+        self.votes.show_bars(votes)
         remarks = [f"The weighted mean of {len(why.rows):,} neighbours."] * (not dataset.classes) + found.ties
-        sliced = not (self.context.study.shows_everything or found.spec.alone or found.spec.anchor)
-        remarks += ["This uses all the row's features. The map is a slice, and may differ."] * bool(
-            sliced and found.row
-        )
-        remarks += ["By the model of the shown features alone."] * found.spec.alone
-        remarks += [f"The nearest {len(found.neighbours):,} are listed."] * (
-            len(found.neighbours) < len(why.rows)
-        )
+        if found.spec.alone:
+            remarks.append("By the model of the shown features alone.")
+        elif found.row and not (self.context.study.shows_everything or found.spec.anchor):
+            remarks.append("This uses all the row's features. The map is a slice, and may differ.")
+        if len(found.neighbours) < len(why.rows):
+            remarks.append(f"The nearest {len(found.neighbours):,} are listed.")
         set_or_hide(self.remarks, " ".join(remarks))
         self._list(found)
         self._compare()
@@ -149,22 +131,14 @@ class Inspector(Page):
             return cell_text((*leading, why.distance[index], why.weight[index])[at])
 
         names = ["row", dataset.target, "distance", "weight", *(feature.name for feature in found.columns)]
-        numeric = [
-            True,
-            not dataset.classes,
-            True,
-            True,
-            *(not feature.categorical for feature in found.columns),
-        ]
+        numeric = [True, not dataset.classes, True, True, *(not each.categorical for each in found.columns)]
         self.neighbours.show_cells(names, numeric, len(found.neighbours) + 1, text)
 
     def _compare(self) -> None:
         if (found := self.probe) is None:
             return
         nearest_other = 1 + bool(found.in_training and found.row == RowRef(found.row_numbers[0]))
-        selected = (
-            next((i.row() for i in self.neighbours.selectionModel().selectedRows()), 0) or nearest_other
-        )
+        selected = self.neighbours.selected_row() or nearest_other
         line, shares = min(selected, len(found.neighbours)), found.why.feature_shares
         order = np.arange(len(found.columns)) if shares is None else np.argsort(-shares, kind="stable")
 

@@ -1,4 +1,4 @@
-"""Short remarks, each with the click that answers it."""
+"""Advice on the model or the data, shown with a button that applies it."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -16,17 +16,18 @@ MOST = 3
 
 
 class Notices(QWidget):
+    """A stack of up to three pieces of advice, each with the button that applies its fix."""
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
         self.shown: Sequence[Advice] = ()
         self.buttons = [button("", "", partial(self._follow, index)) for index in range(MOST)]
         self._texts = [label(wrap=True) for _ in range(MOST)]
-        self._frames = []
-        for text, fix in zip(self._texts, self.buttons, strict=True):
-            layout = row(text, fix, margins=(8, 5, 5, 5))
-            layout.setStretch(0, 1)
-            self._frames.append(boxed(layout, "notice"))
+        self._frames = [
+            boxed(row(text, fix, margins=(8, 5, 5, 5), stretch=text), "notice")
+            for text, fix in zip(self._texts, self.buttons, strict=True)
+        ]
         self.setLayout(column(*self._frames, spacing=4))
         self.show_all(())
 
@@ -47,13 +48,12 @@ class Notices(QWidget):
 
 
 class AdviceNotices(Notices):
-    """The advice on a model, for pages that judge it away from the error curves."""
+    """The advice on a model, for pages that evaluate it without the error curves."""
 
     def __init__(self, page: Page) -> None:
         super().__init__(page.context.document)
         self._advising = page.channel("Checking the data")
-        self._advising.finished.connect(self.show_all)
-        self._advising.failed.connect(lambda _: self.show_all(()))
+        self._advising.on(finished=self.show_all, failed=lambda _: self.show_all(()))
 
     def ask(self, split: DataSplit, model: Params, k: int) -> None:
         self._advising.request(advise, split, model, k)

@@ -7,6 +7,7 @@ from functools import partial
 from PySide6.QtWidgets import QPushButton
 
 from knnstudio.gui.context import AppContext
+from knnstudio.gui.tasks.worker import Channel
 from knnstudio.gui.views.canvas.view import Canvas
 from knnstudio.gui.views.page import Page
 from knnstudio.gui.widgets.basic import button, column, figure_text, label, row
@@ -16,32 +17,27 @@ from knnstudio.study.study import MAX_PINS, Overlay, Study
 
 
 class PinsPage(Page):
+    """A page with one canvas for each pinned fit, captioned with its errors."""
+
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
         edit = context.document.edit
         self.canvases = [Canvas(self, f"pin{slot + 1}", partial(_pinned, slot)) for slot in range(MAX_PINS)]
-        self._scoring = [self.channel("Scoring a pinned model") for _ in range(MAX_PINS)]
+        self._scoring: list[Channel] = []
         self._removers: list[QPushButton] = []
-        for slot, channel in enumerate(self._scoring):
-            channel.finished.connect(partial(self._take_errors, slot))
-            channel.failed.connect(partial(self._take_errors, slot))
-            self._removers.append(
-                button("", "Remove this fit.", partial(edit, "Unpin a fit", partial(_unpinned, slot)))
-            )
+        for slot in range(MAX_PINS):
+            take, unpin = partial(self._take_errors, slot), partial(self._unpin, slot)
+            self._scoring.append(self.channel("Scoring a pinned model").on(finished=take, failed=take))
+            self._removers.append(button(f"Unpin {slot + 1}", "Remove this fit.", unpin))
         self._pin = button("", "Keep the current model and k.", partial(edit, "Pin the fit", Study.with_pin))
-        self._empty = label(
-            f"Pin up to {MAX_PINS} fits, each with its own k and model, to see them on the same data.",
-            "muted",
-        )
+        hint = f"Pin up to {MAX_PINS} fits, each with its own k and model, to see them on the same data."
+        self._empty = label(hint, "muted")
         plots = row(*(canvas.plot for canvas in self.canvases), spacing=0)
         for slot, canvas in enumerate(self.canvases):
             canvas.compact = True
             plots.setStretch(slot, 1)
-        layout = column(
-            row(self._pin, self._empty, None, *self._removers, margins=(8, 6, 8, 0)), plots, margins=2
-        )
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        buttons = row(self._pin, self._empty, None, *self._removers, margins=(8, 6, 8, 0))
+        self.setLayout(column(buttons, plots, margins=2, stretch=plots))
 
     @property
     def uses_k(self) -> bool:
@@ -62,30 +58,25 @@ class PinsPage(Page):
                 channel.cancel()
                 continue
             pin = study.pins[slot]
-            self._removers[slot].setText(f"Unpin {slot + 1}")
             canvas.title = pin.label_among(study.pins)
             canvas.refresh()
             channel.request(error_curves, ValidationSetup.of(_pinned(slot, study)), (pin.k,))
 
+    def _unpin(self, slot: int) -> None:
+        pins = self.context.study.pins
+        self.context.document.edit("Unpin a fit", partial(replace, pins=pins[:slot] + pins[slot + 1 :]))
+
     def _take_errors(self, slot: int, curves: Curves | str) -> None:
-        errors = (
-            []
-            if isinstance(curves, str)
-            else list(zip(("Train", "test", "CV"), curves.knn.at(0), strict=False))
-        )
-        if isinstance(curves, Curves) and self.context.study.shows(Overlay.LINEAR):
-            errors.append(("linear", curves.linear.at(0)[1]))
+        errors: list[tuple[str, float]] = []
+        if isinstance(curves, Curves):
+            errors += zip(("Train", "test", "CV"), curves.knn.at(0), strict=False)
+            if self.context.study.shows(Overlay.LINEAR):
+                errors.append(("linear", curves.linear.at(0)[1]))
         known = (f"{name} {figure_text(error)}" for name, error in errors if not math.isnan(error))
         self.canvases[slot].set_caption(", ".join(known))
 
 
 def _pinned(slot: int, study: Study) -> Study:
-    return (
-        replace(study, k=study.pins[slot].k, model=study.pins[slot].model)
-        if slot < len(study.pins)
-        else study
-    )
-
-
-def _unpinned(slot: int, study: Study) -> Study:
-    return replace(study, pins=study.pins[:slot] + study.pins[slot + 1 :])
+    if slot >= len(study.pins):
+        return study
+    return replace(study, k=study.pins[slot].k, model=study.pins[slot].model)

@@ -22,33 +22,27 @@ from knnstudio.study.numbers import Numbers
 MOST_NUMBERED_CLASSES = 26
 SHADES = 32
 SIDE_WIDTH = 350
+POOLED = "Pooled over the folds, each predicted by a model that didn't see it."
 
 
 class ResultsPage(Page):
+    """A page with the confusion matrix, or predicted against actual values, and tables of scores."""
+
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
         self._results: Results | None = None
         self.evaluation: Evaluation | None = None
-        self._judging = self.channel("Judging the model")
-        self._judging.drawable.connect(self._take)
-        self._judging.failed.connect(partial(self._take, None))
+        self._evaluating = self.channel("Evaluating the model")
+        self._evaluating.on(drawable=self._take, failed=partial(self._take, None))
         self.rows = Picker(lambda on_test: context.document.look(on_test=on_test), 18)
-        self.rows.setAccessibleName("Rows to judge on")
+        self.rows.setAccessibleName("Rows to evaluate on")
         self.models, self.classes = SmallTable("Models", most_rows=3), SmallTable("Classes", most_rows=10)
         self.advice = AdviceNotices(self)
         self._note = label("", "muted", wrap=True)
         self.figure = self.plot("results")
-        self._side = boxed(
-            column(
-                row(label("Judged on", "muted"), self.rows, None),
-                self.models,
-                self.classes,
-                self._note,
-                self.advice,
-                None,
-                spacing=10,
-            )
-        )
+        choice = row(label("Evaluated on", "muted"), self.rows, None)
+        parts = choice, self.models, self.classes, self._note, self.advice
+        self._side = boxed(column(*parts, None, spacing=10))
         self.setLayout(row(self.figure, self._side, margins=(2, 8, 12, 8)))
 
     @property
@@ -58,7 +52,7 @@ class ResultsPage(Page):
     def refresh(self) -> None:
         study = self.context.study
         self._side.setFixedWidth(round(SIDE_WIDTH * self.context.appearance.theme.scale))
-        self._judging.request(results, ValidationSetup.of(study), study.k)
+        self._evaluating.request(results, ValidationSetup.of(study), study.k)
         self.advice.ask(DataSplit.of(study), study.model, study.k)
         if self._results:
             self._take(self._results)
@@ -66,9 +60,8 @@ class ResultsPage(Page):
     def tables(self) -> dict[str, Callable[[], Numbers]]:
         if self.evaluation is None:
             return {}
-        return {"measures": self.evaluation.by_model} | (
-            {"classes": self.evaluation.by_class} if self.evaluation.classes else {}
-        )
+        classes = {"classes": self.evaluation.by_class} if self.evaluation.classes else {}
+        return {"measures": self.evaluation.by_model, **classes}
 
     def _take(self, found: Results | None, problem: str = "") -> None:
         self._results, shown = found, self.evaluation
@@ -78,9 +71,8 @@ class ResultsPage(Page):
             self.figure.show_figure(None, problem)
             return
         offered = [(each.on, each is found.test) for each in (found.cv, found.test) if each]
-        self.evaluation = evaluation = (
-            (self.context.document.view_state.on_test and found.test) or found.cv or found.test
-        )
+        on_test = self.context.document.view_state.on_test
+        self.evaluation = evaluation = (on_test and found.test) or found.cv or found.test
         assert evaluation
         if evaluation is shown:
             return
@@ -91,9 +83,7 @@ class ResultsPage(Page):
         self.classes.setVisible(bool(evaluation.classes))
         if evaluation.classes:
             self.classes.show_numbers(evaluation.by_class())
-        pooled = "Pooled over the folds, each predicted by a model that didn't see it." * (
-            evaluation is found.cv
-        )
+        pooled = POOLED if evaluation is found.cv else ""
         self._note.setText(f"{len(evaluation.actual):,} predictions. {pooled} {found.sample_note}")
 
 
@@ -110,14 +100,10 @@ def _draw_confusion(found: Results, evaluation: Evaluation, sketch: Sketch) -> N
     sketch.gridlines = False
     shade = np.ceil(np.sqrt(shares) * (SHADES - 1)).astype(int)
     # Pale enough for the ink to be read on every shade.
-    right, wrong = (
-        [theme.tint(c, s).rgba() for s in np.linspace(0, 0.6, SHADES)] for c in (theme.accent, theme.linear)
-    )
-    sketch.image(
-        np.where(np.eye(count)[::-1], np.take(right, shade), np.take(wrong, shade)).astype(np.uint32),
-        *span,
-        *span,
-    )
+    strengths = np.linspace(0, 0.6, SHADES)
+    tints = [[theme.tint(colour, s).rgba() for s in strengths] for colour in (theme.linear, theme.accent)]
+    is_right = np.eye(count, dtype=int)[::-1]
+    sketch.image(np.array(tints, np.uint32)[is_right, shade], *span, *span)
     if count <= MOST_NUMBERED_CLASSES:
         actual, predicted = np.nonzero(counts if count > 12 else np.ones_like(counts))
         texts = [f"{each:,}" for each in counts[actual, predicted]]
@@ -129,15 +115,10 @@ def _draw_agreement(found: Results, evaluation: Evaluation, sketch: Sketch) -> N
     actual, predicted = evaluation.actual[::every], evaluation.predicted[0][::every]
     sketch.title = f"Predicted against actual, k = {found.k:,} ({evaluation.on.lower()})"
     sketch.x, sketch.y = Scale(f"Actual {found.target}"), Scale(f"Predicted {found.target}")
-    sketch.caption = (
-        f"Showing {len(actual):,} of {len(evaluation.actual):,} predictions." if every > 1 else ""
-    )
-    few = len(actual) < 1000
-    sketch.dots(
-        np.column_stack([actual, predicted]),
-        faded(theme.class_colour(0), 0.7 if few else 0.3),
-        "Rows",
-        size=6 if few else 4,
-    )
+    if every > 1:
+        sketch.caption = f"Showing {len(actual):,} of {len(evaluation.actual):,} predictions."
+    opacity, size = (0.7, 6) if len(actual) < 1000 else (0.3, 4)
+    colour = faded(theme.class_colour(0), opacity)
+    sketch.dots(np.column_stack([actual, predicted]), colour, "Rows", size=size)
     ends = [min(actual.min(), predicted.min()), max(actual.max(), predicted.max())]
     sketch.line(ends, ends, sketch.pen(theme.ink, 1.3, DASHED), "Perfect prediction")

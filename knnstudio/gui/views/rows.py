@@ -29,19 +29,16 @@ MEANING = (
 
 
 class RowsPage(Page):
+    """A page with a sortable table of every row and its predictions."""
+
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
         self.table: RowTable | None = None
         self._latest: RowTable | None = None
         self._order: Array = np.empty(0, int)
         self._selecting = False
-        self._predicting, self._sorting = (
-            self.channel("Predicting every row"),
-            self.channel("Sorting", canvas=True),
-        )
-        self._predicting.drawable.connect(self._sort)
-        self._predicting.failed.connect(self._fail)
-        self._sorting.drawable.connect(self._show)
+        self._predicting = self.channel("Predicting every row").on(drawable=self._sort, failed=self._fail)
+        self._sorting = self.channel("Sorting", canvas=True).on(drawable=self._show)
         self.view = TableView("Data")
         self.view.setAlternatingRowColors(True)
         self.view.sortByColumn(-1, Qt.SortOrder.AscendingOrder)
@@ -74,22 +71,16 @@ class RowsPage(Page):
         if table is not None:
             by = header.sortIndicatorSection()
             descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
-            self._sorting.request(
-                sorted_rows, table, by if 0 <= by < len(table.columns) else None, descending
-            )
+            sort_column = by if 0 <= by < len(table.columns) else None
+            self._sorting.request(sorted_rows, table, sort_column, descending)
 
     def _show(self, ordered: tuple[RowTable, Array]) -> None:
         self.table, self._order = table, order = ordered
 
         def text(row: int, at: int) -> str:
             value = table.values[at][order[row]]
-            if np.isnan(value):
-                return ""
-            return (
-                table.dataset.target_text(value)
-                if at in PREDICTION_COLUMNS
-                else table.columns[at].text(value)
-            )
+            as_text = table.dataset.target_text if at in PREDICTION_COLUMNS else table.columns[at].text
+            return "" if np.isnan(value) else as_text(value)
 
         names, numeric = [c.name for c in table.columns], [not c.categorical for c in table.columns]
         self.view.show_cells(names, numeric, len(table), text)
@@ -97,12 +88,8 @@ class RowsPage(Page):
         self._select()
 
     def _colour(self, row: int, at: int, role: int) -> Any:
-        if (
-            role == Qt.ItemDataRole.ForegroundRole
-            and at in PREDICTION_COLUMNS
-            and self.table
-            and self.table.dataset.classes
-        ):
+        is_class = at in PREDICTION_COLUMNS and self.table and self.table.dataset.classes
+        if role == Qt.ItemDataRole.ForegroundRole and self.table and is_class:
             values, index = self.table.values, self._order[row]
             if values[at][index] != values[TARGET_COLUMN][index]:
                 return QColor(self.context.appearance.theme.linear)

@@ -4,9 +4,9 @@ import html
 import math
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QMenu,
     QPushButton,
+    QSplitter,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionComboBox,
@@ -28,13 +29,18 @@ from PySide6.QtWidgets import (
 )
 
 Option = tuple[str, Any] | tuple[str, Any, str]
+AnyWidget = TypeVar("AnyWidget", bound=QWidget)
+Part = QWidget | QLayout | None  # None is an empty stretch
+Margins = int | tuple[int, int, int, int]
+Shortcut = str | QKeySequence.StandardKey
 WHEEL_NOTCH = 120
+ELIDE_RIGHT = Qt.TextElideMode.ElideRight
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 def tip(text: str) -> str:
-    """A tooltip is read as HTML whenever it looks like it."""
+    """The text as a tooltip. It is escaped, since Qt reads whatever looks like HTML as HTML."""
     return f"<p>{html.escape(text)}</p>" if text else ""
 
 
@@ -49,15 +55,20 @@ def figure_text(value: float) -> str:
 
 
 def literal(text: str) -> str:
-    """On buttons and in menus, a lone & marks a mnemonic."""
+    """The text escaped for a button or a menu, where a lone & marks a mnemonic."""
     return text.replace("&", "&&")
 
 
+def named(widget: AnyWidget, name: str, hint: str = "") -> AnyWidget:
+    """The widget, with a name for screen readers and a tooltip."""
+    widget.setAccessibleName(name)
+    widget.setToolTip(tip(hint))
+    return widget
+
+
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
-    result = QLabel(text)
-    result.setTextFormat(Qt.TextFormat.PlainText)
+    result = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     result.setProperty("role", role)
-    result.setWordWrap(wrap)
     if wrap:
         result.setMinimumWidth(1)  # or a long word would widen its panel
     return result
@@ -69,8 +80,7 @@ def set_or_hide(target: QLabel, text: str) -> None:
 
 
 def button(text: str, hint: str, pressed: Callable[[], Any]) -> QPushButton:
-    result = QPushButton(text)
-    result.setAutoDefault(True)  # so that Enter presses it, as Space does
+    result = QPushButton(text, autoDefault=True)  # so that Enter presses it, as Space does
     result.setToolTip(tip(hint))
     result.clicked.connect(lambda: pressed())
     return result
@@ -83,7 +93,7 @@ def action_button(entry: QAction) -> QToolButton:
 
 
 def add_menu(bar: QToolBar, menu: QMenu, hint: str) -> QAction:
-    """As an action, since a widget would be left out of the overflow menu of a crowded bar."""
+    """Add a drop-down menu to a toolbar. It is an action, since the overflow menu leaves widgets out."""
     entry = menu.menuAction()
     entry.setToolTip(tip(hint))
     entry.setIconVisibleInMenu(False)
@@ -96,11 +106,7 @@ def add_menu(bar: QToolBar, menu: QMenu, hint: str) -> QAction:
 
 
 def action(
-    owner: QWidget,
-    text: str,
-    run: Callable[[], Any],
-    shortcut: str | QKeySequence.StandardKey = "",
-    hint: str = "",
+    owner: QWidget, text: str, run: Callable[[], Any], shortcut: Shortcut = "", hint: str = ""
 ) -> QAction:
     result = QAction(text, owner)
     if isinstance(shortcut, str):
@@ -126,17 +132,20 @@ def commit_typing(widget: QWidget) -> None:
         box.interpretText()
 
 
-def row(
-    *parts: QWidget | QLayout | None, margins: int | tuple[int, int, int, int] = 0, spacing: int = 6
-) -> QBoxLayout:
-    """A None is a stretch."""
-    return _filled(QHBoxLayout(), parts, margins, spacing)
+def row(*parts: Part, margins: Margins = 0, spacing: int = 6, stretch: Part = None) -> QBoxLayout:
+    """A horizontal layout. `stretch` is the part that takes the spare room."""
+    return _filled(QHBoxLayout(), parts, margins, spacing, stretch)
 
 
-def column(
-    *parts: QWidget | QLayout | None, margins: int | tuple[int, int, int, int] = 0, spacing: int = 6
-) -> QBoxLayout:
-    return _filled(QVBoxLayout(), parts, margins, spacing)
+def column(*parts: Part, margins: Margins = 0, spacing: int = 6, stretch: Part = None) -> QBoxLayout:
+    return _filled(QVBoxLayout(), parts, margins, spacing, stretch)
+
+
+def split(left: QWidget, right: QWidget, **properties: Any) -> QSplitter:
+    splitter = QSplitter(childrenCollapsible=False, **properties)
+    splitter.addWidget(left)
+    splitter.addWidget(right)
+    return splitter
 
 
 def boxed(layout: QLayout, role: str = "") -> QFrame:
@@ -146,22 +155,25 @@ def boxed(layout: QLayout, role: str = "") -> QFrame:
     return frame
 
 
-def _filled(
-    layout: QBoxLayout,
-    parts: Sequence[QWidget | QLayout | None],
-    margins: int | tuple[int, int, int, int],
-    spacing: int,
-) -> QBoxLayout:
-    layout.setContentsMargins(*((margins,) * 4 if isinstance(margins, int) else margins))
-    layout.setSpacing(spacing)
+def _filled(box: QBoxLayout, parts: Sequence[Part], margins: Margins, gap: int, stretch: Part) -> QBoxLayout:
+    box.setContentsMargins(*((margins,) * 4 if isinstance(margins, int) else margins))
+    box.setSpacing(gap)
     for part in parts:
         if part is None:
-            layout.addStretch(1)
+            box.addStretch(1)
         elif isinstance(part, QLayout):
-            layout.addLayout(part)
+            box.addLayout(part, int(part is stretch))
         else:
-            layout.addWidget(part)
-    return layout
+            box.addWidget(part, int(part is stretch))
+    return box
+
+
+def show_offscreen(widget: QWidget, size: QSize) -> None:
+    """Lay a widget out as if it were shown, so that it can be exported."""
+    widget.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    widget.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
+    widget.resize(size)
+    widget.show()
 
 
 def tab_after(previous: QWidget, container: QWidget) -> None:
@@ -175,12 +187,10 @@ def tab_after(previous: QWidget, container: QWidget) -> None:
 
 class _WheelNeedsFocus(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        unwanted = (
-            event.type() == QEvent.Type.Wheel and isinstance(watched, QWidget) and not watched.hasFocus()
-        )
-        if unwanted:
+        if event.type() == QEvent.Type.Wheel and isinstance(watched, QWidget) and not watched.hasFocus():
             event.ignore()
-        return unwanted
+            return True
+        return False
 
 
 def ignore_passing_wheel(control: QWidget) -> None:
@@ -203,16 +213,14 @@ class Notches:
 
 
 class Picker(QComboBox):
-    """Options are (label, value) or (label, value, tooltip); a value of `Picker.HEADING` is a heading."""
+    """A combo box of (label, value) or (label, value, tooltip). The value `HEADING` makes a heading."""
 
     HEADING = object()
 
     def __init__(self, picked: Callable[[Any], Any], characters: int = 8) -> None:
-        super().__init__()
+        super().__init__(minimumContentsLength=characters, maxVisibleItems=30)
         self._options: Sequence[Option] = ()
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(characters)
-        self.setMaxVisibleItems(30)
         self.setItemDelegate(QStyledItemDelegate(self))  # the default one ignores the style sheet
         self.activated.connect(lambda index: picked(self._options[index][1]))
         ignore_passing_wheel(self)
@@ -236,9 +244,7 @@ class Picker(QComboBox):
         self.initStyleOption(option)
         box, field = QStyle.ComplexControl.CC_ComboBox, QStyle.SubControl.SC_ComboBoxEditField
         room = self.style().subControlRect(box, option, field, self).width()
-        option.currentText = self.fontMetrics().elidedText(
-            self.currentText(), Qt.TextElideMode.ElideRight, room
-        )
+        option.currentText = self.fontMetrics().elidedText(option.currentText, ELIDE_RIGHT, room)
         with QPainter(self) as painter:
             self.style().drawComplexControl(box, option, painter, self)
             self.style().drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option, painter, self)

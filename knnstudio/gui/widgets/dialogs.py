@@ -1,12 +1,25 @@
 """Questions and messages. None of them blocks: each calls back with its answer."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QWidget
 
 Chosen = Callable[[Path], None]
+Answer = tuple[str, Callable[[], object]]  # a button's text, and what it does
+Button = QDialogButtonBox.StandardButton
+
+
+class Dialog(QDialog):
+    """A dialog with standard `buttons` for the caller to lay out. It deletes itself when it closes."""
+
+    def __init__(self, parent: QWidget | None, title: str, buttons: Button) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.buttons = QDialogButtonBox(buttons)
+        self.buttons.rejected.connect(self.reject)
 
 
 def tell(parent: QWidget, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.Warning) -> None:
@@ -14,13 +27,17 @@ def tell(parent: QWidget, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.W
 
 
 def ask(
-    parent: QWidget, text: str, answers: Mapping[str, tuple[QMessageBox.ButtonRole, Callable[[], object]]]
+    parent: QWidget, text: str, risky: Answer, safe: Answer | None = None, cancel: str = "Cancel"
 ) -> None:
-    """The first answer is the default."""
-    box = _box(parent, text, QMessageBox.Icon.Question)
-    buttons = {box.addButton(name, role): run for name, (role, run) in answers.items()}
-    box.setDefaultButton(next(iter(buttons)))
-    box.finished.connect(lambda _: buttons.get(box.clickedButton(), lambda: None)())  # type: ignore[call-overload]
+    """Ask before something is lost. The default is the `safe` answer, or else to cancel."""
+    box, role = _box(parent, text, QMessageBox.Icon.Question), QMessageBox.ButtonRole
+    answers: dict[object, Callable[[], object]] = {box.addButton(risky[0], role.DestructiveRole): risky[1]}
+    default = box.addButton(cancel, role.RejectRole)
+    if safe:
+        default = box.addButton(safe[0], role.AcceptRole)
+        answers[default] = safe[1]
+    box.setDefaultButton(default)
+    box.finished.connect(lambda _: answers.get(box.clickedButton(), lambda: None)())
     box.open()
 
 
@@ -39,13 +56,8 @@ def ask_to_save(parent: QWidget, title: str, name: str, chosen: Chosen) -> None:
         whole = path if path.suffix.lower() == suffix else path.with_name(path.name + suffix)
         if whole == path or not whole.exists():
             chosen(whole)
-            return
-        role = QMessageBox.ButtonRole
-        answers = {
-            "Cancel": (role.RejectRole, lambda: None),
-            "Replace": (role.DestructiveRole, lambda: chosen(whole)),
-        }
-        ask(parent, f"{whole.name} already exists.", answers)
+        else:
+            ask(parent, f"{whole.name} already exists.", risky=("Replace", lambda: chosen(whole)))
 
     dialog = _file_dialog(parent, title, completed)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QObject, QPersistentModelIndex, QSize, Qt
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QSizePolicy, QTableView
 
 from knnstudio.gui.widgets.basic import LEFT, RIGHT, figure_text, tip
 from knnstudio.study.numbers import Numbers
 
 Index = QModelIndex | QPersistentModelIndex
+ItemRole = Qt.ItemDataRole
 ROOT = QModelIndex()
 # Measuring text is slow, so only the columns that may be in sight get a fitted width.
 FITTED_COLUMNS = 40
@@ -25,9 +26,12 @@ def cell_text(value: Any, digits: int | None = None) -> str:
 
 
 class Cells(QAbstractTableModel):
-    """`text(row, column)` gives a cell; a column of numbers is set flush right."""
+    """A table model that asks functions for its content. A column of numbers is set flush right.
 
-    def __init__(self, parent: QTableView) -> None:
+    `text(row, column)` gives a cell. `role` and `header_role` answer Qt's other item data roles.
+    """
+
+    def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.names: list[str] = []
         self.numeric: list[bool] = []
@@ -35,6 +39,7 @@ class Cells(QAbstractTableModel):
         self.tipped = False  # for numbers that may be cut short, as names always may
         self.text: Callable[[int, int], str] = lambda *_: ""
         self.role: Callable[[int, int, int], Any] = lambda *_: None
+        self.header_role: Callable[[int, int], Any] = lambda *_: None
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else self.rows
@@ -42,44 +47,45 @@ class Cells(QAbstractTableModel):
     def columnCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.names)
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role == Qt.ItemDataRole.DisplayRole:
+    def data(self, index: Index, role: int = ItemRole.DisplayRole) -> Any:
+        if role == ItemRole.DisplayRole:
             return self.text(index.row(), index.column())
-        if role == Qt.ItemDataRole.ToolTipRole and (self.tipped or not self.numeric[index.column()]):
+        if role == ItemRole.ToolTipRole and (self.tipped or not self.numeric[index.column()]):
             return tip(self.text(index.row(), index.column()))
-        if role == Qt.ItemDataRole.TextAlignmentRole:
+        if role == ItemRole.TextAlignmentRole:
             return self._alignment(index.column())
         return self.role(index.row(), index.column(), role)
 
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
-    ) -> Any:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = ItemRole.DisplayRole) -> Any:
         if orientation != Qt.Orientation.Horizontal:
+            return str(section + 1) if role == ItemRole.DisplayRole else None
+        if section >= len(self.names):
             return None
-        if role == Qt.ItemDataRole.TextAlignmentRole:
+        if role == ItemRole.TextAlignmentRole:
             return self._alignment(section)
-        if role == Qt.ItemDataRole.ToolTipRole:
+        if role == ItemRole.ToolTipRole:
             return tip(self.names[section])
-        return self.names[section] if role == Qt.ItemDataRole.DisplayRole else None
+        return self.names[section] if role == ItemRole.DisplayRole else self.header_role(section, role)
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
         return RIGHT if self.numeric[column] else LEFT
 
 
 class TableView(QTableView):
-    def __init__(self, name: str, widest: int = 28) -> None:
-        """No name makes a column wider than `widest` digits."""
-        super().__init__()
+    """A table whose columns fit their content. No name makes a column wider than `widest` digits."""
+
+    slack = 1.0  # more leaves room for bold text
+
+    def __init__(self, name: str, widest: int = 28, cells: Cells | None = None) -> None:
+        super().__init__(showGrid=False, wordWrap=False)
         self._widest = widest
-        self.cells = Cells(self)
+        self.cells = cells or Cells(self)
         self.setModel(self.cells)
         self.setAccessibleName(name)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.setTabKeyNavigation(False)
-        self.setShowGrid(False)
-        self.setWordWrap(False)
         self.verticalHeader().hide()
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setHighlightSections(False)
@@ -88,9 +94,12 @@ class TableView(QTableView):
     def show_numbers(self, numbers: Numbers, digits: int | None = None) -> None:
         rows = len(numbers[0][1]) if numbers else 0
         numeric = [bool(rows) and not isinstance(values[0], str) for _, values in numbers]
-        self.show_cells(
-            [name for name, _ in numbers], numeric, rows, lambda r, c: cell_text(numbers[c][1][r], digits)
-        )
+        names = [name for name, _ in numbers]
+        self.show_cells(names, numeric, rows, lambda row, at: cell_text(numbers[at][1][row], digits))
+
+    def selected_row(self) -> int:
+        """The first row, unless another is selected."""
+        return next((index.row() for index in self.selectionModel().selectedRows()), 0)
 
     def show_cells(
         self, names: list[str], numeric: list[bool], rows: int, text: Callable[[int, int], str]
@@ -121,13 +130,14 @@ class TableView(QTableView):
         for column, name in enumerate(cells.names[:FITTED_COLUMNS]):
             content = max((metrics.horizontalAdvance(cells.text(row, column)) for row in rows), default=0)
             uncut = content if cells.numeric[column] and not cells.tipped else 0
-            width = max(uncut, min(widest, max(content, metrics.horizontalAdvance(name)))) + margins
+            wanted = round(self.slack * max(content, metrics.horizontalAdvance(name)))
+            width = max(uncut, min(widest, wanted)) + margins
             if afresh or width > self.columnWidth(column):
                 self.setColumnWidth(column, width)
 
 
 class SmallTable(TableView):
-    """As high as up to `most_rows` rows, if there is room. The first column takes the spare width."""
+    """A table no higher than its rows, or than `most_rows`. The first column takes the spare width."""
 
     def __init__(self, name: str, most_rows: int, widest: int = 28) -> None:
         self._most_rows = most_rows

@@ -18,7 +18,7 @@ from knnstudio.cli import main
 from knnstudio.engine.progress import drain
 from knnstudio.gui.appearance import Mode
 from knnstudio.gui.exporting import jobs
-from knnstudio.gui.exporting.render import Sheet
+from knnstudio.gui.exporting.render import ExportSize
 from knnstudio.study.files.writing import save_study
 from knnstudio.study.view_state import ViewState
 from tests.tables import patients, study_of, written
@@ -33,7 +33,7 @@ def tool(name):
 
 
 def export(app, plot, path, dpi=96):
-    sheet = Sheet(plot.width(), plot.height(), dpi)
+    sheet = ExportSize(plot.width(), plot.height(), dpi)
     app.window.workflows.start("", jobs.export_plot(app.window.tabs.page, plot, sheet, [path]))
     app.settle()
     return path

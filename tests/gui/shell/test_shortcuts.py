@@ -52,6 +52,7 @@ def test_a_figure_is_exported_with_the_k_that_is_being_typed(app):
     type_into(app, "k", "23")
     app.key("Ctrl+E")
     assert app.dialog().windowTitle() == "Export Figure" and app.canvas.picture.k == 23
+    assert app.dialog().heading.text() == "Decision map, k = 23"
 
 
 @pytest.mark.parametrize("by_key", [False, True])

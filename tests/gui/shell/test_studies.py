@@ -26,6 +26,12 @@ def test_save_new_and_open_bring_back_the_points_the_settings_and_the_view(app, 
     assert app.window.close()
 
 
+def test_a_long_file_name_loses_its_middle_in_the_title(app, tmp_path):
+    app.key("Ctrl+S")
+    app.choose_file(tmp_path / f"{'a' * 100}{'z' * 100}.knnstudy")
+    assert app.window.windowTitle() == f"{'a' * 39}…{'z' * 11}.knnstudy – kNN Studio"
+
+
 def test_save_never_overwrites_a_study_with_other_data(app, tmp_path):
     app.key("Ctrl+S")
     app.choose_file(tmp_path / "first.knnstudy")

@@ -24,7 +24,7 @@ def busy(app):
         gate.wait()
         yield Progress(0.0)
 
-    app.context.worker.channel("", lane="loading").request(stuck)
+    app.context.worker.channel("", thread="loading").request(stuck)
     entered.wait()
     try:
         yield

@@ -124,7 +124,7 @@ def test_one_click_compares_and_one_more_adopts_the_winner(opened):
 def test_results_switch_between_the_folds_and_the_test_rows(opened):
     page = opened.open("results")
     assert page.evaluation.confusion.counts.sum() == 90
-    opened.pick("Rows to judge on", "Test rows")
+    opened.pick("Rows to evaluate on", "Test rows")
     assert page.evaluation.confusion.counts.sum() == 30
     assert [page.models.cells.text(row, 0) for row in range(3)] == ["kNN, k = 5", "Linear", "Majority"]
 

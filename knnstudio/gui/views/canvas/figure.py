@@ -24,9 +24,9 @@ MOST_SPOKES = 150
 
 @dataclass(frozen=True)
 class CanvasFigure:
-    """`brush` is the outline of the spray or eraser, and `cursor` is the keyboard's.
+    """Everything that the canvas shows at one moment, and how it is drawn.
 
-    `remarks` say why an overlay is missing.
+    `brush` outlines the spray or eraser, `cursor` is the keyboard's, and `remarks` explain missing overlays.
     """
 
     picture: Picture
@@ -71,9 +71,8 @@ class CanvasFigure:
             sketch.upright(self.cursor[0], hair)
             sketch.level(self.cursor[1], hair, framed=False)
         if not scene.training.total and not dataset.is_table:
-            sketch.message(
-                "Click to add points." + " The number keys choose the class." * bool(dataset.classes)
-            )
+            keys = " The number keys choose the class." if dataset.classes else ""
+            sketch.message(f"Click to add points.{keys}")
         elif picture.problem or self.remarks:
             sketch.message(picture.problem or self.remarks[0], centred=False)
 
@@ -91,56 +90,43 @@ class CanvasFigure:
         if picture.line is not None:
             sketch.line(*picture.line, sketch.pen(theme.class_colour(1), 2.2), "kNN")
         elif Overlay.BOUNDARY in self.shown and not (picture.problem and picture.scene.training.total):
-            sketch.strokes(
-                picture.boundary, sketch.pen(theme.ink, 1.3), "kNN" if self.compact else "kNN boundary"
-            )
+            name = "kNN" if self.compact else "kNN boundary"
+            sketch.strokes(picture.boundary, sketch.pen(theme.ink, 1.3), name)
         classes = bool(picture.scene.spec.split.dataset.classes)
         for overlay, pen in (
             (Overlay.TRUTH, sketch.pen(theme.cv if classes else theme.ink, 2, DASHED)),
             (Overlay.LINEAR, sketch.pen(theme.linear, 2.4, DOTTED)),
         ):
             if overlay in self.lines:
-                sketch.strokes(
-                    self.lines[overlay].vertices,
-                    pen,
-                    overlay.label_for(classes).removesuffix(" boundary" * self.compact),
-                )
+                name = overlay.label_for(classes).removesuffix(" boundary" if self.compact else "")
+                sketch.strokes(self.lines[overlay].vertices, pen, name)
 
     def _draw_points(self, sketch: Sketch) -> None:
         scene, theme = self.picture.scene, sketch.theme
         dataset = scene.spec.split.dataset
-        size, is_line = (
-            _marker_size(scene.training) * (0.7 if self.compact else 1),
-            len(scene.spec.axes) == 1,
-        )
-        sets = (
-            [(scene.test, min(size, _marker_size(scene.test) + 1), True)]
-            if Overlay.TEST in self.shown
-            else []
-        )
-        for markers, each, is_test in (*sets, (scene.training, size, False)):
+        size, is_line = _marker_size(scene.training) * (0.7 if self.compact else 1), len(scene.spec.axes) == 1
+        with_test = Overlay.TEST in self.shown
+        for is_test in (True, False) if with_test else (False,):
+            rows = scene.test if is_test else scene.training
+            each = min(size, _marker_size(rows) + 1) if is_test else size
             if dataset.classes:
                 sketch.class_dots(
-                    markers.place, markers.y, dataset.classes, each, hollow=is_test, keyed=not is_test
+                    rows.place, rows.y, dataset.classes, each, hollow=is_test, keyed=not is_test
                 )
             elif is_line:
                 colour = faded(theme.test if is_test else theme.class_colour(0), 0.75)
                 name = "Test points" if is_test else "Training points"
-                sketch.dots(markers.place, colour, name, size=0.8 * each, hollow=is_test)
+                sketch.dots(rows.place, colour, name, size=0.8 * each, hollow=is_test)
             else:
-                sketch.value_dots(
-                    markers.place, markers.y, _target_span(scene), each, "d" if is_test else "o"
-                )
+                sketch.value_dots(rows.place, rows.y, _target_span(scene), each, "d" if is_test else "o")
         if not dataset.classes and not is_line:
             sketch.ramp_key(dataset.target, _target_span(scene))
-        if sets and (dataset.classes or not is_line):
-            shown = len(scene.test.y)
-            name = "Test points" + (
-                f" ({shown:,} of {scene.test.total:,})" if shown < scene.test.total else ""
-            )
+        if with_test and (dataset.classes or not is_line):
+            shown, total = len(scene.test.y), scene.test.total
+            name = f"Test points ({shown:,} of {total:,})" if shown < total else "Test points"
             sketch.dots([], theme.muted, name, symbol="o" if dataset.classes else "d", hollow=True)
         if Overlay.MISTAKES in self.lines:
-            ring = max(_marker_size(scene.test) if sets else size, 5) + (3 if sets else 6)
+            ring = max(_marker_size(scene.test) if with_test else size, 5) + (3 if with_test else 6)
             wrong = self.lines[Overlay.MISTAKES].vertices
             sketch.dots(wrong, theme.linear, "Misclassified", size=ring, hollow=True)
 
@@ -155,15 +141,11 @@ def _draw_probe(sketch: Sketch, probe: Probe, is_line: bool, compact: bool, *, p
     elif len(probe.outline):
         sketch.areas(probe.outline[None], faded(colour, 0.08))
         sketch.strokes(probe.outline, sketch.pen(colour, 1.4))
-    if not is_line and len(probe.places) <= MOST_SPOKES:
+    few = len(probe.places) <= MOST_SPOKES
+    if few and not is_line:
         spokes = separate(np.broadcast_to(probe.place, probe.places.shape), probe.places)
         sketch.strokes(spokes, sketch.pen(faded(colour, 0.45), 1))
-    sketch.dots(
-        probe.places,
-        colour,
-        size=(9 if compact else 13) if len(probe.places) <= MOST_SPOKES else 7,
-        hollow=True,
-    )
+    sketch.dots(probe.places, colour, size=(9 if compact else 13) if few else 7, hollow=True)
     sketch.dots(probe.place, colour, size=12, symbol="+")
     top = np.vstack([probe.outline, probe.places, probe.place])[:, 1].max()
     sketch.tag(probe.place[0], top, probe.summary, lift=24, accent=pinned)
@@ -196,7 +178,5 @@ def _colours(found: Map, class_count: int, span: tuple[float, float], theme: The
 
 @lru_cache(maxsize=4)
 def _tints(class_count: int, strengths: tuple[float, ...], theme: Theme) -> Array:
-    tints = (
-        theme.tint(theme.class_colour(c), strength) for c in range(class_count) for strength in strengths
-    )
-    return np.array([tint.rgba() for tint in tints], np.uint32)
+    colours = map(theme.class_colour, range(class_count))
+    return np.array([theme.tint(colour, each).rgba() for colour in colours for each in strengths], np.uint32)

@@ -11,16 +11,18 @@ from knnstudio.study.canvas.probe import Place
 
 # A step is shorter than a point's reach, so that every point can be picked.
 STEP_PIXELS, STRIDE_PIXELS = 8, 48
-Key, Modifier = Qt.Key, Qt.KeyboardModifier
+Modifier = Qt.KeyboardModifier
 ARROWS: dict[int, QPointF] = {
-    Key.Key_Left: QPointF(-1, 0),
-    Key.Key_Right: QPointF(1, 0),
-    Key.Key_Up: QPointF(0, -1),
-    Key.Key_Down: QPointF(0, 1),
+    Qt.Key.Key_Left: QPointF(-1, 0),
+    Qt.Key.Key_Right: QPointF(1, 0),
+    Qt.Key.Key_Up: QPointF(0, -1),
+    Qt.Key.Key_Down: QPointF(0, 1),
 }
 
 
 class CanvasKeys(Keys):
+    """The canvas's key handler. Arrows move a cursor, at which Enter and Delete act as clicks."""
+
     def __init__(self, canvas: Canvas, pointer: CanvasPointer) -> None:
         self._canvas, self._plot, self._pointer = canvas, canvas.plot, pointer
         self._place: Place | None = None
@@ -40,18 +42,17 @@ class CanvasKeys(Keys):
         if arrow and modifiers & Modifier.ShiftModifier:
             self._pointer.pan(position + arrow * STRIDE_PIXELS, position)
         elif arrow:
-            moved = position + arrow * (
-                STRIDE_PIXELS if modifiers & Modifier.ControlModifier else STEP_PIXELS
-            )
+            pixels = STRIDE_PIXELS if modifiers & Modifier.ControlModifier else STEP_PIXELS
+            moved = position + arrow * pixels
             if self._plot.is_inside(moved):
                 position = moved
             else:
                 self._pointer.pan(moved, position)
-        elif event.key() in (Key.Key_Return, Key.Key_Enter, Key.Key_Space):
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
             self._go_to(position)
             self._pointer.click(position, Qt.MouseButton.LeftButton)
             return True  # a pin opens the inspector, and then the place is no longer at this position
-        elif event.key() in (Key.Key_Delete, Key.Key_Backspace):
+        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             self._pointer.click(position, Qt.MouseButton.RightButton)
         else:
             return False

@@ -1,19 +1,19 @@
 """The toolbar over the canvas: tools, classes, axes and overlays."""
 
-from collections.abc import Hashable
-from dataclasses import replace
+from collections.abc import Callable, Hashable
 from functools import partial
 
 from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QInputDialog, QMenu, QSizePolicy, QToolBar, QWidget
 
+from knnstudio.data.dataset import Dataset
 from knnstudio.data.tables.wording import counted, shortened
 from knnstudio.gui.context import AppContext
-from knnstudio.gui.icons import class_icon
+from knnstudio.gui.plotting.legend import class_icon
 from knnstudio.gui.views.canvas.tools import ZOOM_PER_NOTCH, CanvasPointer, Tool
 from knnstudio.gui.views.canvas.view import Canvas
-from knnstudio.gui.widgets.basic import Option, Picker, action, add_menu, literal, tip
+from knnstudio.gui.widgets.basic import Option, Picker, action, add_menu, literal, named, tip
 from knnstudio.gui.widgets.forms import NumberBox, options_of
 from knnstudio.study.study import MapOf, Overlay, Study, default_axes
 from knnstudio.study.view_state import source_of
@@ -23,17 +23,14 @@ COMPONENTS, NO_AXIS = -1, -2
 
 
 class CanvasBar(QToolBar):
+    """The canvas's toolbar. It shows only the controls that suit the study and the chosen tool."""
+
     def __init__(self, context: AppContext, canvas: Canvas, pointer: CanvasPointer) -> None:
-        super().__init__("Canvas")
-        self._context, self._document, self._canvas, self._pointer = (
-            context,
-            context.document,
-            canvas,
-            pointer,
-        )
+        super().__init__("Canvas", iconSize=QSize(18, 18))
+        self._context, self._document = context, context.document
+        self._canvas, self._pointer = canvas, pointer
         self._source: Hashable = None
         self._shown: Hashable = None
-        self.setIconSize(QSize(18, 18))
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self._add_tools()
         self._add_classes()
@@ -43,15 +40,19 @@ class CanvasBar(QToolBar):
         self.addWidget(spacer)
         self._add_view_controls()
 
+    def _action(self, text: str, run: Callable[[], object], key: str, hint: str = "") -> QAction:
+        """An action on the plot, where its key works even while the toolbar is hidden or overflows."""
+        result = action(self, text, run, key, hint)
+        self._canvas.plot.addAction(result)
+        return result
+
     def _add_tools(self) -> None:
         group = QActionGroup(self)
         self.tools: dict[Tool, QAction] = {}
         for tool in Tool:
-            self.tools[tool] = each = action(
-                self, tool.label, partial(self.use, tool), tool.label[0], tool.summary
-            )
+            each = self._action(tool.label, partial(self.use, tool), tool.label[0], tool.summary)
             each.setCheckable(True)
-            self._context.set_icon(each, tool.value)
+            self.tools[tool] = self._context.set_icon(each, tool.value)
             self.addAction(group.addAction(each))
         self._after_tools = self.addSeparator()
 
@@ -59,74 +60,46 @@ class CanvasBar(QToolBar):
         group = QActionGroup(self)
         self.classes: list[QAction] = []
         for index in range(KEYED_CLASSES):
-            each = action(self, "", partial(self._choose_class, index), str(index + 1), "Draw this class")
+            each = self._action("", partial(self._choose_class, index), str(index + 1), "Draw this class")
             each.setCheckable(True)
             self.classes.append(group.addAction(each))
             self.addAction(each)
             chip = self.widgetForAction(each)
             chip.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             chip.customContextMenuRequested.connect(partial(self._rename, index))
-        self._all_classes = Picker(self._choose_class, 10)
-        self._all_classes.setAccessibleName("Class")
+        self._all_classes = named(Picker(self._choose_class, 10), "Class")
         self._class_picker = self.addWidget(self._all_classes)
         self.add_class = action(self, "Add Class", self._add_class, "Ctrl+=", "Add a class")
-        self.rename = action(
-            self, "Rename…", lambda: self._rename(self._pointer.label), "F2", "Rename the class"
-        )
+        self.rename = action(self, "Rename…", self._rename, "F2", "Rename the class")
         self._context.set_icon(self.add_class, "add")
         _name_on_button(self.add_class, False)
         self.addActions([self.add_class, self.rename])
         height = NumberBox(lambda value: setattr(self._pointer, "height", value), -1e12, 1e12, 0.5, 2)
         height.setPrefix("New y = ")
         height.setFixedWidth(150)
-        height.setAccessibleName("Target of new points")
-        height.setToolTip(tip("The target value that new points get."))
+        named(height, "Target of new points", "The target value that new points get.")
         self._height = self.addWidget(height)
 
     def _add_axes(self) -> None:
         self.across, self.up = (Picker(partial(self._choose_axis, axis), 12) for axis in range(2))
         self.map_of = Picker(lambda value: self._document.set("canvas.map_of", value, "Change the map"), 15)
-        self._axis_actions = []
-        for picker, name in (
-            (self.across, "Horizontal axis"),
-            (self.up, "Vertical axis"),
-            (self.map_of, "What the map shows"),
-        ):
-            picker.setAccessibleName(name)
-            picker.setToolTip(tip(name))
-            self._axis_actions.append(self.addWidget(picker))
+        names = {self.across: "Horizontal axis", self.up: "Vertical axis", self.map_of: "What the map shows"}
+        self._axis_actions = [self.addWidget(named(picker, name, name)) for picker, name in names.items()]
 
     def _add_view_controls(self) -> None:
-        menu = QMenu("Overlays", self)
-        menu.setToolTipsVisible(True)
+        menu = QMenu("Overlays", self, toolTipsVisible=True)
         self.overlays: dict[Overlay, QAction] = {}
         for overlay, key in zip(Overlay, "OPBLVKTM", strict=True):
-            self.overlays[overlay] = each = action(
-                self, overlay.label, partial(self._toggle, overlay), key, overlay.summary
-            )
+            each = self._action(overlay.label, partial(self._toggle, overlay), key, overlay.summary)
             each.setCheckable(True)
+            self.overlays[overlay] = each
             menu.addAction(each)
         self._context.set_icon(add_menu(self, menu, "Choose what is drawn over the map."), "layers")
-        self.pin = action(self, "Pin", self._pin, "Ctrl+B", "Pin this fit, to see it beside others")
-        self._context.set_icon(self.pin, "pin")
-        self.addAction(self.pin)
-        self.fit = action(self, "Fit", self._canvas.fit, "F", "Fit the view to the data")
-        self._context.set_icon(self.fit, "fit")
-        self.addAction(self.fit)
-        zoom_in = action(self, "Zoom In", lambda: self._pointer.zoom(ZOOM_PER_NOTCH), "+")
-        zoom_out = action(self, "Zoom Out", lambda: self._pointer.zoom(1 / ZOOM_PER_NOTCH), "-")
-        # On the plot, their keys work even while the toolbar is hidden or overflows.
-        self._canvas.plot.addActions(
-            [
-                *self.tools.values(),
-                *self.classes,
-                *self.overlays.values(),
-                self.pin,
-                self.fit,
-                zoom_in,
-                zoom_out,
-            ]
-        )
+        self.pin = self._action("Pin", self._pin, "Ctrl+B", "Pin this fit, to see it beside others")
+        self.fit = self._action("Fit", self._canvas.fit, "F", "Fit the view to the data")
+        self.addActions([self._context.set_icon(self.pin, "pin"), self._context.set_icon(self.fit, "fit")])
+        self._action("Zoom In", lambda: self._pointer.zoom(ZOOM_PER_NOTCH), "+")
+        self._action("Zoom Out", lambda: self._pointer.zoom(1 / ZOOM_PER_NOTCH), "-")
 
     def use(self, tool: Tool) -> None:
         self._pointer.tool = tool
@@ -142,17 +115,8 @@ class CanvasBar(QToolBar):
         if not study.drawable:
             pointer.tool = Tool.INSPECT
         pointer.label = min(pointer.label, max(len(dataset.classes) - 1, 0))
-        applicable = tuple(map(study.applies, Overlay))
-        state = (
-            self._source,
-            dataset.classes,
-            study.features,
-            study.canvas,
-            applicable,
-            pointer.tool,
-            pointer.label,
-            theme,
-        )
+        data = self._source, dataset.classes, study.features, tuple(map(study.applies, Overlay))
+        state = data, study.canvas, pointer.tool, pointer.label, theme
         if state == self._shown:
             return
         self._shown = state
@@ -184,9 +148,8 @@ class CanvasBar(QToolBar):
                 each.setIconText(literal(short))
                 _name_on_button(each, len(classes) <= 4 or len(name) <= 2)
                 each.setIcon(class_icon(index, self._context.appearance.theme))
-                each.setToolTip(
-                    tip(f"Draw the class {shortened(name)} ({index + 1}). Right-click to rename it.")
-                )
+                hint = f"Draw the class {shortened(name)} ({index + 1}). Right-click to rename it."
+                each.setToolTip(tip(hint))
                 each.setChecked(index == label)
         self._class_picker.setVisible(len(classes) > KEYED_CLASSES)
         self._all_classes.offer([(name, index) for index, name in enumerate(classes)], label)
@@ -195,58 +158,50 @@ class CanvasBar(QToolBar):
 
     def _show_axes(self, study: Study, wanted: bool) -> None:
         axes = study.canvas.axes
-        for each, applies in zip(
-            self._axis_actions, (True, bool(axes), not study.shows_everything), strict=True
-        ):
+        applicable = True, bool(axes), not study.shows_everything
+        for each, applies in zip(self._axis_actions, applicable, strict=True):
             each.setVisible(wanted and applies)
         if wanted:
             features: list[Option] = [(study.dataset.features[f].name, f) for f in study.features]
             components = [] if default_axes(study.dataset, study.features) else [("PC1 and PC2", COMPONENTS)]
             self.across.offer([*components, *features], axes[0] if axes else COMPONENTS)
-            self.up.offer(
-                [(f"{study.dataset.target} (target)", NO_AXIS), *features], (*axes, NO_AXIS, NO_AXIS)[1]
-            )
+            target = f"{study.dataset.target} (target)", NO_AXIS
+            self.up.offer([target, *features], axes[1] if len(axes) > 1 else NO_AXIS)
             self.map_of.offer(options_of(MapOf), study.canvas.map_of)
 
     def _choose_axis(self, axis: int, feature: int) -> None:
         study = self._context.study
-        old = study.canvas.axes or (NO_AXIS, next(f for f in study.features if f != feature))
-        new = [*old, NO_AXIS][:2]
+        others = (f for f in study.features if f != feature)
+        new = [*study.canvas.axes, NO_AXIS][:2] if study.canvas.axes else [NO_AXIS, next(others)]
         if new[1 - axis] == feature:  # choosing the other axis's feature swaps them
-            new[1 - axis] = (
-                new[axis] if new[axis] != NO_AXIS else next(f for f in study.features if f != feature)
-            )
+            new[1 - axis] = new[axis] if new[axis] != NO_AXIS else next(others)
         new[axis] = feature
         axes = () if feature == COMPONENTS else tuple(f for f in new if f != NO_AXIS)
         self._document.set("canvas.axes", axes, "Change the axes")
 
     def _pin(self) -> None:
         self._document.edit("Pin the fit", Study.with_pin)
-        self._context.said.emit(
-            f"{counted(len(self._context.study.pins), 'fit')} pinned in the Side by side tab."
-        )
+        fits = counted(len(self._context.study.pins), "fit")
+        self._context.said.emit(f"{fits} pinned in the Side by side tab.")
 
     def _toggle(self, overlay: Overlay) -> None:
         shown = self.overlays[overlay].isChecked()
-        self._document.edit(
-            f"{'Show' if shown else 'Hide'} {overlay.label}", lambda s: s.with_overlay(overlay, shown)
-        )
+        text = f"{'Show' if shown else 'Hide'} {overlay.label}"
+        self._document.edit(text, lambda study: study.with_overlay(overlay, shown))
 
     def _choose_class(self, index: int) -> None:
         self._pointer.label = index
         self.refresh()
 
     def _add_class(self) -> None:
-        self._document.edit(
-            "Add a class", lambda study: replace(study, dataset=study.dataset.with_new_class())
-        )
+        self._document.edit_dataset("Add a class", Dataset.with_new_class)
         self._choose_class(len(self._context.study.dataset.classes) - 1)
 
-    def _rename(self, index: int, _: QPoint | None = None) -> None:
+    def _rename(self, clicked: int | None = None, _: QPoint | None = None) -> None:
+        index = self._pointer.label if clicked is None else clicked
+
         def rename(name: str) -> None:
-            self._document.edit(
-                "Rename a class", lambda s: replace(s, dataset=s.dataset.with_class_renamed(index, name))
-            )
+            self._document.edit_dataset("Rename a class", lambda data: data.with_class_renamed(index, name))
 
         dialog = QInputDialog(self)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -1,7 +1,6 @@
 """What the mouse does on the canvas."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, QTimer
@@ -35,7 +34,7 @@ class Tool(Choice):
 
 
 class CanvasPointer(Pointer):
-    """`label` is the class that new points get, and `height` their target on a heat map."""
+    """The canvas's mouse handler. New points get the class `label`, or on a heat map the target `height`."""
 
     def __init__(self, canvas: Canvas, document: Document) -> None:
         self.tool, self.label, self.height = Tool.DRAW, 0, 0.0
@@ -55,18 +54,15 @@ class CanvasPointer(Pointer):
     def move(self, event: QMouseEvent) -> None:
         self.move_to(event.position())
 
-    def release(self, event: QMouseEvent) -> None:
-        self._release()
-
     def click(self, position: QPointF, button: Qt.MouseButton) -> None:
         self._press(position, button, Qt.KeyboardModifier.NoModifier)
-        self._release()
+        self.release()
 
     def _press(self, position: QPointF, button: Qt.MouseButton, modifiers: Qt.KeyboardModifier) -> None:
         self._position = self._pressed_at = position
         self._gesture, self._drag, self._click = object(), None, None
         self._right_click_used = False
-        if self._canvas.picture is None or not self._plot.is_inside(position):
+        if not self._is_on_picture(position):
             return
         editing = self.tool is not Tool.INSPECT and self._document.study.drawable
         row = self._row_under(position, editable=True) if editing else None
@@ -89,17 +85,15 @@ class CanvasPointer(Pointer):
 
     def move_to(self, position: QPointF) -> None:
         if self._drag:
-            if (
-                self._click
-                and (position - self._pressed_at).manhattanLength() < QApplication.startDragDistance() / 2
-            ):
+            distance = (position - self._pressed_at).manhattanLength()
+            if self._click and distance < QApplication.startDragDistance() / 2:
                 return
             self._click = None
             self._drag(position)
         self._position = position
         self._hover()
 
-    def _release(self) -> None:
+    def release(self, event: QMouseEvent | None = None) -> None:
         click, self._drag, self._click = self._click, None, None
         self._spraying.stop()
         if click:
@@ -111,9 +105,8 @@ class CanvasPointer(Pointer):
         self._canvas.hover(None)
 
     def wheel(self, event: QWheelEvent) -> None:
-        self.zoom(
-            ZOOM_PER_NOTCH ** (event.angleDelta().y() / WHEEL_NOTCH), self._plot.place_at(event.position())
-        )
+        notches = event.angleDelta().y() / WHEEL_NOTCH
+        self.zoom(ZOOM_PER_NOTCH**notches, self._plot.place_at(event.position()))
 
     def claims_right_click(self) -> bool:
         return self._right_click_used
@@ -137,13 +130,12 @@ class CanvasPointer(Pointer):
         if not too_close and not (factor < 1 and (relative > ZOOM_LIMIT).any()):
             self._canvas.look_at(*ranges.ravel().tolist())
 
+    def _is_on_picture(self, position: QPointF) -> bool:
+        return self._canvas.picture is not None and self._plot.is_inside(position)
+
     def _hover(self) -> None:
         position, brushing = self._position, self.tool in (Tool.SPRAY, Tool.ERASE)
-        if (
-            self._canvas.picture is None
-            or not self._plot.is_inside(position)
-            or (self._drag and not brushing)
-        ):
+        if not self._is_on_picture(position) or (self._drag and not brushing):
             self._canvas.hover(None)
         elif brushing:
             turn = BRUSH_PIXELS * np.exp(1j * np.linspace(0, 2 * np.pi, 49))
@@ -159,9 +151,8 @@ class CanvasPointer(Pointer):
 
     def _pin(self) -> None:
         target = self._target()
-        self._document.look(
-            pinned=target, row=target if isinstance(target, RowRef) else self._document.view_state.row
-        )
+        row = target if isinstance(target, RowRef) else self._document.view_state.row
+        self._document.look(pinned=target, row=row)
 
     def _pan(self, to: QPointF) -> None:
         self.pan(self._position, to)
@@ -177,9 +168,7 @@ class CanvasPointer(Pointer):
         with_test = self._document.study.shows(Overlay.TEST) and not (editable and scene.test.in_test_set)
         for markers in (scene.training, scene.test)[: 1 + with_test]:
             away = np.hypot(*(self._plot.pixels_of(markers.place) - position.toTuple()).T)
-            found += [
-                (away[marker], markers.ref(marker)) for marker in np.flatnonzero(away <= pixels).tolist()
-            ]
+            found += [(away[at], markers.ref(at)) for at in np.flatnonzero(away <= pixels).tolist()]
         return [ref for _, ref in sorted(found, key=lambda pair: pair[0])]
 
     def _row_under(self, position: QPointF, *, editable: bool) -> RowRef | None:
@@ -187,9 +176,7 @@ class CanvasPointer(Pointer):
 
     def _edit(self, text: str, change: Callable[[Dataset], Dataset]) -> None:
         if self._document.study.drawable:  # undo may have changed the data under a held button
-            self._document.edit(
-                text, lambda study: replace(study, dataset=change(study.dataset)), self._gesture
-            )
+            self._document.edit_dataset(text, change, self._gesture)
 
     def _placed(self, x: Array, y: Array, places: Array) -> tuple[Array, Array]:
         """Rows moved to these places: on a line of a regression, the height is the target."""
@@ -211,10 +198,8 @@ class CanvasPointer(Pointer):
         # One burst at the press, on each tick and after each stretch, however many events the mouse sends.
         if position == self._position or moved_enough:
             self._pressed_at = position
-            self._add(
-                "Spray points",
-                self._places_around(position, self._random.normal(0, BRUSH_PIXELS / 2, (1, 2))),
-            )
+            offset = self._random.normal(0, BRUSH_PIXELS / 2, (1, 2))
+            self._add("Spray points", self._places_around(position, offset))
 
     def _move_point(self, ref: RowRef, to: QPointF) -> None:
         def move(dataset: Dataset) -> Dataset:
@@ -229,9 +214,8 @@ class CanvasPointer(Pointer):
         # A fast sweep sends few events, so the way between them is erased too.
         steps = int((to - self._position).manhattanLength() // (BRUSH_PIXELS / 2)) + 1
         way = (self._position + (to - self._position) * (step / steps) for step in range(1, steps + 1))
-        self._delete(
-            "Erase points", [r.number for spot in way for r in self._rows_within(spot, BRUSH_PIXELS, True)]
-        )
+        numbers = [row.number for spot in way for row in self._rows_within(spot, BRUSH_PIXELS, True)]
+        self._delete("Erase points", numbers)
 
     def _delete(self, text: str, numbers: list[int]) -> None:
         def delete(dataset: Dataset) -> Dataset:

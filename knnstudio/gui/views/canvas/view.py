@@ -12,6 +12,7 @@ from knnstudio.engine.errors import InputError
 from knnstudio.engine.maps.plane import Grid
 from knnstudio.engine.progress import Steps
 from knnstudio.gui.plotting.sketch import Figure
+from knnstudio.gui.tasks.worker import Channel
 from knnstudio.gui.views.canvas.figure import CanvasFigure
 from knnstudio.gui.views.page import Page
 from knnstudio.study.canvas.overlays import LINE_OVERLAYS, Lines, overlay_request
@@ -19,11 +20,11 @@ from knnstudio.study.canvas.picture import Picture, canvas_picture
 from knnstudio.study.canvas.probe import Place, Probe, probe
 from knnstudio.study.canvas.projection import CanvasSpec, RowRef
 from knnstudio.study.study import Overlay, Study
-from knnstudio.study.view_state import Window, frame_of
+from knnstudio.study.view_state import ViewState, Window, frame_of
 
 
 class Canvas(QObject):
-    """It shows the document's study, as `adapt` alters it."""
+    """The plot of the points with the decision map or fit, for the document's study as `adapt` alters it."""
 
     def __init__(
         self, page: Page, name: str = "canvas", adapt: Callable[[Study], Study] = lambda s: s
@@ -31,7 +32,7 @@ class Canvas(QObject):
         super().__init__(page)
         self._document, self._adapt = page.context.document, adapt
         self.plot = page.plot(name, self_framing=False)
-        self.plot.refine = self._finished
+        self.plot.refine = lambda grid: _whole(self._study, self._document.view_state, grid, self._template())
         self.plot.view_changed.connect(self._follow_view)
         self.picture: Picture | None = None
         self.lines: dict[Overlay, Lines] = {}
@@ -48,18 +49,16 @@ class Canvas(QObject):
         self._arranging = False
 
         self._picturing = page.channel("Drawing the map", canvas=True)
-        self._picturing.drawable.connect(self._take_picture)
-        self._picturing.failed.connect(self._fail)
-        self._overlays = {overlay: page.channel(overlay.label) for overlay in LINE_OVERLAYS}
-        for overlay, channel in self._overlays.items():
-            channel.drawable.connect(partial(self._take_lines, overlay))
-            channel.failed.connect(partial(self._take_lines, overlay))
-        self._probing = {
-            which: page.channel("Probing", canvas=True, cached=which == "pinned") for which in self.probes
-        }
-        for which, channel in self._probing.items():
-            channel.drawable.connect(partial(self._take_probe, which))
-            channel.failed.connect(partial(self._take_probe, which))
+        self._picturing.on(drawable=self._take_picture, failed=self._fail)
+        self._overlays: dict[Overlay, Channel] = {}
+        for overlay in LINE_OVERLAYS:
+            take = partial(self._take_lines, overlay)
+            self._overlays[overlay] = page.channel(overlay.label).on(drawable=take, failed=take)
+        self._probing: dict[str, Channel] = {}
+        for which in self.probes:
+            take = partial(self._take_probe, which)
+            self._probing[which] = page.channel("Probing", canvas=True, cached=which == "pinned")
+            self._probing[which].on(drawable=take, failed=take)
 
     @property
     def _study(self) -> Study:
@@ -69,7 +68,7 @@ class Canvas(QObject):
         if frame_of(self._study) != self._frame:
             self.suspend()
             self._frame = frame_of(self._study)
-        self._aim()
+        self._set_range()
         self._request()
         self._draw()
 
@@ -101,14 +100,14 @@ class Canvas(QObject):
         if self.picture:
             self.look_at(*self.picture.scene.window)
 
-    def _aim(self) -> None:
+    def _set_range(self) -> None:
         """The frame stays as first fitted, however the points change, until the user moves it."""
         wanted = self._document.view_state.window
         if self.picture and wanted is None:
             self.fit()
         elif self.picture and wanted and wanted != self._window:
             self._window = wanted
-            with self._quietly():
+            with self._without_requests():
                 self.plot.look_at(*wanted)
 
     def _request(self) -> None:
@@ -170,53 +169,31 @@ class Canvas(QObject):
     def _draw(self) -> None:
         if self.picture is None:
             return
-        shown, (pinned, hovered) = frozenset(filter(self._study.shows, Overlay)), self.probes.values()
-        brush = None if self._brush is None else self._brush.tobytes()
-        remarks = tuple(self._remarks.values())
-        figure = CanvasFigure(
+        pinned, hovered = self.probes.values()
+        figure = self._template()(
             self.picture,
-            shown,
-            dict(self.lines),
-            pinned,
-            hovered,
-            brush,
-            self.cursor,
-            remarks,
-            self.title,
-            self._caption,
-            self.compact,
+            lines=dict(self.lines),
+            pinned=pinned,
+            hovered=hovered,
+            brush=None if self._brush is None else self._brush.tobytes(),
+            cursor=self.cursor,
+            remarks=tuple(self._remarks.values()),
         )
         if figure != self._drawn:
             before, self._drawn = self.plot.grid(), figure
-            with self._quietly():
+            with self._without_requests():
                 self.plot.show_figure(figure.figure())
             if self._window and self.plot.grid() != before:  # a longer legend has resized the view
                 self._request()
 
-    def _finished(self, grid: Grid) -> Steps[Figure]:
-        """All of the canvas at once for another grid, with the pinned probe and no hover marks."""
-        study, view_state, title, caption = self._study, self._document.view_state, self.title, self._caption
-
-        def steps() -> Steps[Figure]:
-            spec, lines, pinned = CanvasSpec.of(study, view_state.row), {}, None
-            picture = yield from canvas_picture(spec, study.k, grid, study.shows(Overlay.SHADING))
-            for overlay in filter(study.shows, LINE_OVERLAYS):
-                analysis, *arguments = overlay_request(overlay, study, spec, grid)
-                with suppress(InputError):  # as on screen, what can't be drawn is left out
-                    lines[overlay] = yield from analysis(*arguments)
-            if view_state.pinned is not None:
-                with suppress(InputError):
-                    pinned = yield from probe(spec, study.k, view_state.pinned, view_state.leave_out)
-            shown = frozenset(filter(study.shows, Overlay))
-            return CanvasFigure(
-                picture, shown, lines, pinned, title=title, caption=caption, compact=self.compact
-            ).figure()
-
-        return steps()
+    def _template(self) -> Callable[..., CanvasFigure]:
+        """`CanvasFigure` with the arguments that the screen and an export share."""
+        shown, title = frozenset(filter(self._study.shows, Overlay)), self.title
+        return partial(CanvasFigure, shown=shown, title=title, caption=self._caption, compact=self.compact)
 
     @contextmanager
-    def _quietly(self) -> Iterator[None]:
-        """While the view passes through sizes and ranges that nobody needs a map for."""
+    def _without_requests(self) -> Iterator[None]:
+        """Ask for no map while the view passes through sizes and ranges that won't be seen."""
         before, self._arranging = self._arranging, True
         try:
             yield
@@ -227,3 +204,17 @@ class Canvas(QObject):
         if self._window and not self._arranging and self.plot.isVisible():
             self._hovering = None  # the pointer is now over another place
             self._request()
+
+
+def _whole(study: Study, view: ViewState, grid: Grid, make: Callable[..., CanvasFigure]) -> Steps[Figure]:
+    """All of the canvas at once for an export's grid, with the pinned probe and no hover marks."""
+    spec, lines, pinned = CanvasSpec.of(study, view.row), {}, None
+    picture = yield from canvas_picture(spec, study.k, grid, study.shows(Overlay.SHADING))
+    for overlay in filter(study.shows, LINE_OVERLAYS):
+        analysis, *arguments = overlay_request(overlay, study, spec, grid)
+        with suppress(InputError):  # as on screen, what can't be drawn is left out
+            lines[overlay] = yield from analysis(*arguments)
+    if view.pinned is not None:
+        with suppress(InputError):
+            pinned = yield from probe(spec, study.k, view.pinned, view.leave_out)
+    return make(picture, lines=lines, pinned=pinned).figure()
