@@ -7,7 +7,7 @@ import sys
 import threading
 from typing import NoReturn
 
-from knnstudio.study.files.unfinished import take_back_all
+from knnstudio.study.files.unfinished import roll_back_all
 
 STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
 
@@ -42,7 +42,7 @@ def stop_on_signals() -> None:
         while True:
             [number] = receiver.recv(1)
             if signal.getsignal(number) is leave_to_the_watcher:
-                take_back_all()
+                roll_back_all()
                 os._exit(128 + number)
 
     threading.Thread(target=watch, name="signals", daemon=True).start()
@@ -53,5 +53,5 @@ def stop_on_signals() -> None:
 
 def end(status: int) -> NoReturn:
     """Exit without Python's teardown, which waits for busy threads and in which no signal is watched."""
-    take_back_all()
+    roll_back_all()
     os._exit(status)

@@ -86,8 +86,8 @@ class Dataset:
     recipe: the generator and seeds that made the rows, which give their true distribution.
     notes: sentences on what reading the table left out or changed.
     fold_keys: a lasting key for each row, from which shuffled splits are derived.
-    lineage: an ID that a dataset shares with its edited versions.
-    family: an ID that it also shares with later samples from the same generator.
+    origin_id: an ID that a dataset shares with its edited versions.
+    series_id: an ID that it also shares with later samples from the same generator.
     """
 
     name: str
@@ -104,8 +104,8 @@ class Dataset:
     test: Rows | None = None
     recipe: Recipe | None = None
     notes: tuple[str, ...] = ()
-    lineage: object = field(default_factory=object, repr=False)
-    family: object = field(default_factory=object, repr=False)
+    origin_id: object = field(default_factory=object, repr=False)
+    series_id: object = field(default_factory=object, repr=False)
 
     def __post_init__(self) -> None:
         freeze(self.x, self.y, self.row_numbers, self.extra_values)
@@ -169,7 +169,7 @@ class Dataset:
             extra_values=self.extra_values[kept],
         )
 
-    def redealt(self) -> "Dataset":
+    def with_new_fold_keys(self) -> "Dataset":
         """The same rows with new fold keys, so that they are split as if just read from a file."""
         return replace(self, fold_keys=FoldKeys.issue(self.x, self.y, len(self.classes), self.feature_names))
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from knnstudio.data.dataset import Dataset
 from knnstudio.engine.errors import InputError
-from knnstudio.study.footprint import affordable, footprint
+from knnstudio.study.footprint import count_within_budget, footprint
 from knnstudio.study.study import Study
 from knnstudio.study.view_state import ViewState
 
@@ -44,7 +44,7 @@ class Document(QObject):
             return
         if study != self.study:
             is_new_data = study.dataset is not self.study.dataset
-            if study.dataset.lineage is not self.study.dataset.lineage:
+            if study.dataset.origin_id is not self.study.dataset.origin_id:
                 self.superseded.emit()
             self.history.push(_Change(self, text, self.study, study, gesture))
             if is_new_data:
@@ -76,7 +76,7 @@ class Document(QObject):
         commands = (self.history.command(index) for index in reversed(range(self.history.count())))
         steps = [step for step in commands if isinstance(step, _Change) and step.studies]
         # The step just made is always kept, however large.
-        kept = affordable((step.arrays for step in steps), UNDO_BYTES)
+        kept = count_within_budget((step.arrays for step in steps), UNDO_BYTES)
         for step in steps[kept:]:
             step.forget()
 

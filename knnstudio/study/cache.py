@@ -4,7 +4,7 @@ from collections import OrderedDict
 from collections.abc import Hashable
 from typing import Any
 
-from knnstudio.study.footprint import Footprint, affordable, footprint
+from knnstudio.study.footprint import Footprint, count_within_budget, footprint
 
 
 class ResultCache:
@@ -25,6 +25,6 @@ class ResultCache:
     def put(self, key: Hashable, result: Any) -> None:
         # A key keeps its dataset alive, so it counts too.
         self._entries[key] = result, footprint((key, result))
-        kept = affordable((arrays for _, arrays in reversed(self._entries.values())), self._budget)
+        kept = count_within_budget((arrays for _, arrays in reversed(self._entries.values())), self._budget)
         while len(self._entries) > min(kept, self._most):
             self._entries.popitem(last=False)

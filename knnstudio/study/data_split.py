@@ -87,14 +87,14 @@ class SplitRows:
         self._split = split
         held = split.splitter().held_out
         self.training_rows, self.held_rows = np.flatnonzero(~held), np.flatnonzero(held)
-        self.everything = split.sample(split.dataset.x, split.dataset.y)
-        self.training = self.everything.take(self.training_rows) if held.any() else self.everything
+        self.all_rows = split.sample(split.dataset.x, split.dataset.y)
+        self.training = self.all_rows.take(self.training_rows) if held.any() else self.all_rows
 
     @locked_cached_property
     def test(self) -> Sample:
         """The test set or the hold-out; empty where there is neither."""
         given = self._split.dataset.test
-        return self.everything.take(self.held_rows) if given is None else self._split.sample(given.x, given.y)
+        return self.all_rows.take(self.held_rows) if given is None else self._split.sample(given.x, given.y)
 
 
 def split_rows(split: DataSplit) -> SplitRows:

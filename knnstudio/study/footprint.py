@@ -34,7 +34,7 @@ def footprint(value: object) -> Footprint:
     return found
 
 
-def affordable(newest_first: Iterable[Footprint], budget: int) -> int:
+def count_within_budget(newest_first: Iterable[Footprint], budget: int) -> int:
     """How many of these fit the budget in bytes. The newest is in use anyway, so its arrays don't count."""
     seen: set[int] = set()
     count = 0

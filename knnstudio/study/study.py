@@ -169,7 +169,7 @@ class Study:
         if old.recipe and dataset.recipe and len(old.classes) == len(dataset.classes):
             dataset = replace(dataset, classes=old.classes)
         if old.recipe and dataset.recipe and old.recipe.generator == dataset.recipe.generator:
-            dataset = replace(dataset, family=old.family)
+            dataset = replace(dataset, series_id=old.series_id)
         # A training fold has nine tenths of the points.
         outgrown = len(dataset) < len(old) and self.k >= 0.9 * len(dataset)
         k = self.k if old.recipe and dataset.recipe and not outgrown else starting_k(dataset)

@@ -40,20 +40,20 @@ class ViewState:
 
     def after(self, old: Study, new: Study) -> "ViewState":
         """This state without the parts that a change from `old` to `new` makes invalid."""
-        if source_of(old) != source_of(new):
+        if data_key(old) != data_key(new):
             return ViewState(self.page)
-        if frame_of(old) != frame_of(new):
+        if axes_key(old) != axes_key(new):
             return replace(self, window=None, pinned=self.pinned if isinstance(self.pinned, RowRef) else None)
         return self
 
 
-def source_of(study: Study) -> Hashable:
+def data_key(study: Study) -> Hashable:
     """A key that is equal for a dataset and its edits, and for all samples of one population."""
     recipe = study.dataset.recipe
-    return replace(recipe, n=0, sample=0) if recipe else study.dataset.lineage
+    return replace(recipe, n=0, sample=0) if recipe else study.dataset.origin_id
 
 
-def frame_of(study: Study) -> Hashable:
+def axes_key(study: Study) -> Hashable:
     """A key that changes when the canvas's coordinates change their meaning."""
     components = () if study.canvas.axes else (study.features, component_scaling(study.model))
-    return source_of(study), study.canvas.axes, components
+    return data_key(study), study.canvas.axes, components

@@ -13,7 +13,7 @@ from knnstudio.engine.params import Params
 from knnstudio.engine.progress import drain
 from knnstudio.engine.sample import Sample
 from knnstudio.engine.voting import FirstClass
-from knnstudio.gui.shell.app import application
+from knnstudio.gui.application import application
 from knnstudio.study.study import Study
 from tests.benchmarks.timing import PUBLIC_DATA, Case, best_of, in_turns, private_settings
 from tests.gui.driver import Driver, wait_until

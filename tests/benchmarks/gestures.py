@@ -12,7 +12,7 @@ from knnstudio.data.dataset import Column, Dataset
 from knnstudio.engine.metrics.definitions import Euclidean, Metric, Tangent
 from knnstudio.engine.params import Params
 from knnstudio.engine.weights import InverseDistance
-from knnstudio.gui.shell.app import application
+from knnstudio.gui.application import application
 from knnstudio.study.canvas.projection import CanvasSpec
 from knnstudio.study.study import Study
 from tests.benchmarks.large import Pulse

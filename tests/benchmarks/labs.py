@@ -8,7 +8,7 @@ from sklearn.neighbors import KNeighborsRegressor
 from knnstudio.data.generators import default_recipe, generate, truth_of
 from knnstudio.engine.params import Params
 from knnstudio.engine.progress import drain
-from knnstudio.gui.shell.app import application
+from knnstudio.gui.application import application
 from knnstudio.labs.bias.simulation import Experiment, tradeoff, typical_points
 from knnstudio.study.settings import with_settings
 from knnstudio.study.study import Study

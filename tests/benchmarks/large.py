@@ -10,7 +10,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 
-from knnstudio.gui.shell.app import application
+from knnstudio.gui.application import application
 from tests.benchmarks.timing import Case, private_settings
 from tests.gui.driver import Driver
 

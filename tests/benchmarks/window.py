@@ -13,7 +13,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 from knnstudio.data.generators import default_recipe, generate
-from knnstudio.gui.shell.app import application
+from knnstudio.gui.application import application
 from knnstudio.study.analyses.curves import error_curves
 from knnstudio.study.analyses.validation_setup import ValidationSetup
 from knnstudio.study.study import Study

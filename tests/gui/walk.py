@@ -175,7 +175,7 @@ def resident_megabytes():
 
 
 def main(steps, seed=0):
-    from knnstudio.gui.shell.app import application
+    from knnstudio.gui.application import application
     from tests.benchmarks.timing import private_settings
 
     private_settings()

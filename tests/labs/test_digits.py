@@ -26,7 +26,7 @@ from knnstudio.labs.digits.comparison import (
 )
 from knnstudio.labs.digits.handwriting import Handwriting
 from knnstudio.study.analyses import validation_setup
-from knnstudio.study.analyses.comparison import comparison_key, contenders
+from knnstudio.study.analyses.comparison import candidate_models, comparison_key
 from knnstudio.study.analyses.curves import error_curves
 from knnstudio.study.analyses.validation_setup import ValidationSetup
 from knnstudio.study.canvas.projection import RowRef
@@ -44,7 +44,7 @@ def digits():
 
 @pytest.fixture(scope="module")
 def few(digits):
-    return Study.of(digits.dataset.without(np.arange(48, len(digits.dataset))).redealt())
+    return Study.of(digits.dataset.without(np.arange(48, len(digits.dataset))).with_new_fold_keys())
 
 
 @pytest.fixture(scope="module")
@@ -151,7 +151,7 @@ def test_the_tangent_distance_is_offered_and_compared_for_images_only(digits):
     training = split_rows(DataSplit.of(digits)).training
     for images in (True, False):
         study = replace(digits, images=images)
-        metrics = [model.metric for model in contenders(Params(), training, comparison_key(study)[1])]
+        metrics = [model.metric for model in candidate_models(Params(), training, comparison_key(study)[1])]
         assert study.allows(Tangent()) == (Tangent() in metrics) == images
 
 

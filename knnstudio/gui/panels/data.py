@@ -13,13 +13,13 @@ from knnstudio.data.generators import GENERATORS, MAX_ROWS, blank, default_recip
 from knnstudio.data.recipe import Recipe
 from knnstudio.data.tables.wording import counted, shortened
 from knnstudio.gui.context import AppContext
+from knnstudio.gui.importing.table_files import TableFiles
 from knnstudio.gui.panels.features import FeatureList
-from knnstudio.gui.shell.table_files import TableFiles
-from knnstudio.gui.widgets.basic import Option, Picker, boxed, button, label, row, tip
+from knnstudio.gui.widgets.basic import Picker, PickerItem, boxed, button, label, row, tip
 from knnstudio.gui.widgets.forms import Form, NumberBox, When
 from knnstudio.study.study import Study
 
-SOURCES: list[Option] = [
+SOURCES: list[PickerItem] = [
     ("Generated", Picker.HEADING),
     *((entry.label, ("generator", key), entry.summary) for key, entry in GENERATORS.items()),
     ("Draw your own", Picker.HEADING),

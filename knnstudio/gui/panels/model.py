@@ -5,7 +5,7 @@ from knnstudio.engine.scaling import Scaling
 from knnstudio.engine.voting import Vote
 from knnstudio.engine.weights import Weighting
 from knnstudio.gui.context import AppContext
-from knnstudio.gui.widgets.basic import Option
+from knnstudio.gui.widgets.basic import PickerItem
 from knnstudio.gui.widgets.forms import Form, options_of
 from knnstudio.study.study import Study, image_side
 
@@ -15,7 +15,7 @@ FEATURES = ("model.scaling", "images")
 VOTES = ("model.weights", "model.vote_ties")
 
 
-def _metrics(study: Study) -> list[Option]:
+def _metrics(study: Study) -> list[PickerItem]:
     return options_of(
         metric for metric in Metric.all() if study.allows(metric) or metric == study.model.metric
     )

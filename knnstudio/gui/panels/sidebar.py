@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QBoxLayout, QFrame, QScrollArea, QWidget
 
 from knnstudio.data.tables.wording import with_short_words
 from knnstudio.gui.context import AppContext
+from knnstudio.gui.importing.table_files import TableFiles
 from knnstudio.gui.panels.data import DataPanel
 from knnstudio.gui.panels.model import ModelPanel
 from knnstudio.gui.panels.validation import ValidationPanel
-from knnstudio.gui.shell.table_files import TableFiles
 from knnstudio.gui.widgets.basic import boxed, column, label
 from knnstudio.gui.widgets.forms import Form, Section
 from knnstudio.study.study import Study

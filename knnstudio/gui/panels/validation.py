@@ -5,8 +5,8 @@ from PySide6.QtCore import Qt
 from knnstudio.engine.validation.scores import Score
 from knnstudio.engine.validation.splits import MAX_REPEATS, Scheme
 from knnstudio.gui.context import AppContext
-from knnstudio.gui.shell.table_files import TableFiles
-from knnstudio.gui.widgets.basic import Option, Picker, button, literal
+from knnstudio.gui.importing.table_files import TableFiles
+from knnstudio.gui.widgets.basic import Picker, PickerItem, button, literal
 from knnstudio.gui.widgets.forms import Form, NumberBox, options_of
 from knnstudio.study.study import Study
 
@@ -98,7 +98,7 @@ class ValidationPanel(Form):
         self._context.document.edit("Change the split", change)
 
 
-def _splits(study: Study) -> list[Option]:
+def _splits(study: Study) -> list[PickerItem]:
     dataset = study.dataset
     columns = [*dataset.extras, *sorted(dataset.features, key=lambda column: not column.categorical)]
     return [

@@ -17,7 +17,7 @@ from knnstudio.gui.application import application
 from knnstudio.gui.context import AppContext
 from knnstudio.gui.shell.interrupt import Interrupt
 from knnstudio.gui.shell.window import MainWindow
-from knnstudio.study.files.unfinished import take_back_all
+from knnstudio.study.files.unfinished import roll_back_all
 from knnstudio.study.study import Study
 from knnstudio.study.view_state import ViewState
 
@@ -51,7 +51,7 @@ def run_window(path: Path | None, lesson: tuple[Study, ViewState] | None) -> int
     sys.excepthook = sys.__excepthook__
     if not window.dispose():
         QSettings().sync()
-        take_back_all()
+        roll_back_all()
         os._exit(status)  # a thread is inside a long call, and Python would wait for it or crash under it
     app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     return status

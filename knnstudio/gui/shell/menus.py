@@ -12,14 +12,14 @@ from knnstudio.data.generators import GENERATORS
 from knnstudio.gui.appearance import Mode
 from knnstudio.gui.context import AppContext
 from knnstudio.gui.exporting.exporter import Exporter
+from knnstudio.gui.importing.table_files import TABLE_PATTERNS, TableFiles
 from knnstudio.gui.panels.data import DataPanel
 from knnstudio.gui.panels.k_bar import KBar
 from knnstudio.gui.panels.lesson import LessonBar
 from knnstudio.gui.panels.status import StatusBar
+from knnstudio.gui.recent import fill_with_recent
 from knnstudio.gui.shell import help
-from knnstudio.gui.shell.recent import fill_with_recent
 from knnstudio.gui.shell.study_files import StudyFiles
-from knnstudio.gui.shell.table_files import TABLE_PATTERNS, TableFiles
 from knnstudio.gui.widgets.basic import action, add_menu, tip
 from knnstudio.gui.widgets.dialogs import ask_to_open
 from knnstudio.study.files import SUFFIX

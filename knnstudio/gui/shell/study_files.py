@@ -16,7 +16,7 @@ from knnstudio.data.generators import blank
 from knnstudio.data.tables.wording import listed, shortened
 from knnstudio.engine.progress import Steps
 from knnstudio.gui.context import AppContext
-from knnstudio.gui.shell.recent import remember
+from knnstudio.gui.recent import remember
 from knnstudio.gui.tasks.workflows import SAVING, Workflow, Workflows
 from knnstudio.gui.widgets import dialogs
 from knnstudio.study.files import SUFFIX
@@ -186,7 +186,7 @@ class StudyFiles(QObject):
 
     def _follow(self) -> None:
         study, view_state = self._context.study, self._context.document.view_state
-        if study.dataset.lineage is not self.current.study.dataset.lineage:
+        if study.dataset.origin_id is not self.current.study.dataset.origin_id:
             self._switch_to(study, view_state)
         self.current.study, self.current.view_state = study, view_state
         self.changed.emit()
@@ -194,20 +194,20 @@ class StudyFiles(QObject):
     def _switch_to(self, study: Study, view_state: ViewState) -> None:
         """Set the open work aside for Undo and for closing, and take up the one that `study` belongs to."""
         left, dataset = self.current, self.current.study.dataset
-        known = self._earlier.pop(study.dataset.lineage, None)
+        known = self._earlier.pop(study.dataset.origin_id, None)
         if left.drawn_on:
             self._context.said.emit("Undo brings back the points that you had.")
         stands_alone = known is not None and (known.path or known.baseline is None)
-        if left.baseline and dataset.family is study.dataset.family and not stands_alone:
+        if left.baseline and dataset.series_id is study.dataset.series_id and not stands_alone:
             # Another sample is the same work, with its file and settings. A drawing stays behind.
             if left.drawn_on:
                 baseline = replace(left.baseline, dataset=left.original)
                 drawing = TrackedStudy(left.original, baseline, left.study, left.view_state)
-                self._earlier[dataset.lineage] = drawing
+                self._earlier[dataset.origin_id] = drawing
             left.original = known.original if known else study.dataset
             if not left.path:
                 left.baseline = replace(left.baseline, dataset=left.original)
         else:
             if left.needs_saving or left.path or any(work is left for _, work in self._saves):
-                self._earlier[dataset.lineage] = left
+                self._earlier[dataset.origin_id] = left
             self.current = known or TrackedStudy.of(study, view_state)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMainWindow
 
 from knnstudio.gui.context import AppContext
 from knnstudio.gui.exporting.exporter import Exporter
+from knnstudio.gui.importing.table_files import TableFiles
 from knnstudio.gui.panels.k_bar import KBar
 from knnstudio.gui.panels.lesson import LessonBar
 from knnstudio.gui.panels.sidebar import Sidebar
@@ -17,7 +18,6 @@ from knnstudio.gui.shell.autosave import Autosave
 from knnstudio.gui.shell.menus import Menus
 from knnstudio.gui.shell.presentation import Presentation
 from knnstudio.gui.shell.study_files import StudyFiles
-from knnstudio.gui.shell.table_files import TableFiles
 from knnstudio.gui.tasks.workflows import EXPORTING, SAVING, Workflow, Workflows
 from knnstudio.gui.views.inspector import Inspector
 from knnstudio.gui.views.pages import PAGES

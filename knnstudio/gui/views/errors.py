@@ -18,7 +18,7 @@ from knnstudio.study.analyses.curves import Curves, error_curves
 from knnstudio.study.analyses.validation_setup import ValidationSetup
 from knnstudio.study.data_split import DataSplit
 from knnstudio.study.study import Study
-from knnstudio.study.view_state import source_of
+from knnstudio.study.view_state import data_key
 
 LEAST_PLOT_HEIGHT = 270
 READINGS = {
@@ -86,8 +86,8 @@ class ErrorView(QWidget):
 
     def refresh(self) -> None:
         study = self._context.study
-        if source_of(study) != self._source:
-            self._source, self._advice = source_of(study), ()
+        if data_key(study) != self._source:
+            self._source, self._advice = data_key(study), ()
             self._scoring.cancel()
             self._advising.cancel()
             self._fail("")

@@ -94,7 +94,7 @@ class Inspector(Page):
         self.neighbours.show_numbers([])
 
     def _show(self, found: Probe) -> None:
-        self.probe, why, theme = found, found.why, self.context.appearance.theme
+        self.probe, why, theme = found, found.explanation, self.context.appearance.theme
         dataset = found.spec.split.dataset
         if found.row and found.actual is not None:
             kind = "Training row" if found.in_training else "Test row"
@@ -108,9 +108,9 @@ class Inspector(Page):
         votes = [(name, why.votes[c], theme.class_colour(c)) for c, name in enumerate(dataset.classes)]
         self.votes.show_bars(votes)
         remarks = [f"The weighted mean of {len(why.rows):,} neighbours."] * (not dataset.classes) + found.ties
-        if found.spec.alone:
+        if found.spec.shown_only:
             remarks.append("By the model of the shown features alone.")
-        elif found.row and not (self.context.study.shows_everything or found.spec.anchor):
+        elif found.row and not (self.context.study.shows_everything or found.spec.slice_row):
             remarks.append("This uses all the row's features. The map is a slice, and may differ.")
         if len(found.neighbours) < len(why.rows):
             remarks.append(f"The nearest {len(found.neighbours):,} are listed.")
@@ -119,7 +119,7 @@ class Inspector(Page):
         self._compare()
 
     def _list(self, found: Probe) -> None:
-        dataset, why = found.spec.split.dataset, found.why
+        dataset, why = found.spec.split.dataset, found.explanation
 
         def text(line: int, at: int) -> str:
             if at >= 4:
@@ -139,7 +139,7 @@ class Inspector(Page):
             return
         nearest_other = 1 + bool(found.in_training and found.row == RowRef(found.row_numbers[0]))
         selected = self.neighbours.selected_row() or nearest_other
-        line, shares = min(selected, len(found.neighbours)), found.why.feature_shares
+        line, shares = min(selected, len(found.neighbours)), found.explanation.feature_shares
         order = np.arange(len(found.columns)) if shares is None else np.argsort(-shares, kind="stable")
 
         def text(place: int, at: int) -> str:

@@ -28,7 +28,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-Option = tuple[str, Any] | tuple[str, Any, str]
+PickerItem = tuple[str, Any] | tuple[str, Any, str]
 AnyWidget = TypeVar("AnyWidget", bound=QWidget)
 Part = QWidget | QLayout | None  # None is an empty stretch
 Margins = int | tuple[int, int, int, int]
@@ -219,13 +219,13 @@ class Picker(QComboBox):
 
     def __init__(self, picked: Callable[[Any], Any], characters: int = 8) -> None:
         super().__init__(minimumContentsLength=characters, maxVisibleItems=30)
-        self._options: Sequence[Option] = ()
+        self._options: Sequence[PickerItem] = ()
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setItemDelegate(QStyledItemDelegate(self))  # the default one ignores the style sheet
         self.activated.connect(lambda index: picked(self._options[index][1]))
         ignore_passing_wheel(self)
 
-    def offer(self, options: Sequence[Option], current: Any) -> None:
+    def offer(self, options: Sequence[PickerItem], current: Any) -> None:
         with QSignalBlocker(self):
             if options != self._options:
                 self._options = options

@@ -7,13 +7,12 @@ from PySide6.QtCore import QEvent, QSignalBlocker, Qt
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QToolButton, QWidget
 
-from knnstudio.engine.options import Choice
-from knnstudio.engine.options import Option as NamedOption
+from knnstudio.engine.options import Choice, Option
 from knnstudio.gui.context import AppContext
 from knnstudio.gui.widgets.basic import (
     LEFT,
-    Option,
     Picker,
+    PickerItem,
     column,
     ignore_passing_wheel,
     label,
@@ -30,7 +29,7 @@ def always(_: Study) -> bool:
     return True
 
 
-def options_of(choices: Iterable[Choice | NamedOption]) -> list[Option]:
+def options_of(choices: Iterable[Choice | Option]) -> list[PickerItem]:
     return [(choice.label, choice, choice.summary) for choice in choices]
 
 
@@ -130,7 +129,7 @@ class Form(QWidget):
         self,
         text: str,
         path: str,
-        options: Sequence[Option] | Callable[[Study], Sequence[Option]],
+        options: Sequence[PickerItem] | Callable[[Study], Sequence[PickerItem]],
         hint: str,
         when: When = always,
     ) -> Picker:

@@ -108,7 +108,7 @@ def reshuffle(split: DataSplit, model: Params, score: Score, shuffles: int) -> S
     left_out = splitter.held_out
     if (training := int((~left_out).sum())) > MOST_SHUFFLED_ROWS:
         left_out = left_out | ~splitter.sampled(MOST_SHUFFLED_ROWS * len(left_out) // training)
-    dataset = split.dataset.without(np.flatnonzero(left_out)).redealt()
+    dataset = split.dataset.without(np.flatnonzero(left_out)).with_new_fold_keys()
     require_rows(1, len(dataset))
     sample, repeated = split.sample(dataset.x, dataset.y), replace(split.splitting, holdout=0)
     once = replace(repeated, repeats=1)

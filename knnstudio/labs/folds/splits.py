@@ -115,7 +115,7 @@ def one_split(split: DataSplit, spec: CanvasSpec, k: int, wanted: int) -> Steps[
     spec = replace(spec, split=rest)
     picture = yield from portion(canvas_picture(spec, k, grid, False), 0.0, 0.8)
     shown = held[:: -(-len(held) // MAX_TEST_MARKERS)]
-    rows, numbers = parts.everything.take(shown), dataset.row_numbers[shown]
+    rows, numbers = parts.all_rows.take(shown), dataset.row_numbers[shown]
     predicted = yield from portion(fitted(rest, spec.model).predict(rows.x, k), 0.8, 1.0)
     diagram, places = splits.diagram(index), projection_of(spec).places(rows, numbers)
     diagram_numbers = dataset.row_numbers[parts.training_rows[diagram.rows]]

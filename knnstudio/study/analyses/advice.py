@@ -47,7 +47,7 @@ def copies(dataset: Dataset) -> Array:
 
 
 def without_copies(study: Study) -> Study:
-    return replace(study, dataset=study.dataset.without(copies(study.dataset)).redealt())
+    return replace(study, dataset=study.dataset.without(copies(study.dataset)).with_new_fold_keys())
 
 
 def _dominant_column(split: DataSplit, model: Params) -> Iterator[Advice]:

@@ -76,7 +76,7 @@ def comparison_key(study: Study) -> tuple[ValidationSetup, bool]:
     return replace(ValidationSetup.of(study), model=base), study.images
 
 
-def contenders(base: Params, training: Sample, images: bool) -> list[Params]:
+def candidate_models(base: Params, training: Sample, images: bool) -> list[Params]:
     """The candidate models: each distance and scaling that suits the data. The simplest come first."""
     categorical = training.categorical
     if len(categorical) == 1 and not categorical.any():
@@ -105,7 +105,7 @@ def compare(setup: ValidationSetup, images: bool, k_limit: int | None) -> Steps[
         raise InputError(notes[0] if notes else "Comparing models needs cross-validation. Choose a scheme.")
     ks = k_range(len(training), k_limit)[: largest_k(training, folds)]
     require_rows(1, len(ks))
-    models, weightings = contenders(setup.model, training, images), tuple(Weighting.all())
+    models, weightings = candidate_models(setup.model, training, images), tuple(Weighting.all())
     # The other distances have no matrix product to speed them up.
     scored = replace(setup, model=replace(setup.model, metric=Manhattan())).rows(len(ks), len(models) / 4)
     entries: list[RankedModel] = []

@@ -36,7 +36,7 @@ class Probe:
     query: Array
     actual: float | None
     in_training: bool
-    why: Explanation
+    explanation: Explanation
     neighbours: Sample
     row_numbers: Array
     places: Array
@@ -44,12 +44,15 @@ class Probe:
 
     @property
     def prediction(self) -> str:
-        return self.spec.split.dataset.target_text(self.why.value)
+        return self.spec.split.dataset.target_text(self.explanation.value)
 
     @property
     def summary(self) -> str:
         """The vote or the mean, in a line."""
-        classes, why = [shortened(name, LONGEST_TAG_NAME) for name in self.neighbours.classes], self.why
+        classes, why = (
+            [shortened(name, LONGEST_TAG_NAME) for name in self.neighbours.classes],
+            self.explanation,
+        )
         if not classes:
             return f"mean of {self.k:,}: {why.value:.4g}"
         ranked = np.argsort(-why.votes - (np.arange(len(classes)) == why.value), kind="stable")
@@ -65,7 +68,7 @@ class Probe:
     @property
     def ties(self) -> list[str]:
         """A sentence on each tie that shaped the prediction."""
-        why, sentences = self.why, []
+        why, sentences = self.explanation, []
         tied = why.membership < 1
         if tied.any():
             places = round(float(why.membership[tied].sum()))
@@ -101,12 +104,12 @@ def probe(spec: CanvasSpec, k: int, at: Place | RowRef, leave_out: bool = False)
     listed = why.rows[:MAX_LISTED]
     numbers = split.dataset.row_numbers[projection.rows.training_rows[listed]]
     columns = split.columns
-    if spec.alone:
+    if spec.shown_only:
         shown = [split.dataset.features[axis] for axis in spec.axes]
         columns = tuple(shown or map(Column, projection.names))
     # With hidden features, the neighbourhood's cut through the plane would leave out most neighbours.
     outline = NO_LINES
-    if spec.alone or not projection.hides_features:
+    if spec.shown_only or not projection.hides_features:
         outline = neighbourhood(knn.metric, projection.knn_plane, place, float(why.distance[-1]))
     return Probe(
         spec,

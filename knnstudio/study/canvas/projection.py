@@ -43,15 +43,15 @@ class CanvasAxis:
 class CanvasSpec:
     """Everything that the canvas's model depends on, apart from k. It is a cache key.
 
-    alone: map a separate model of the shown features, not a slice through the full model.
-    anchor: the row that the slice goes through; None for the centre of the data.
+    shown_only: map a separate model of the shown features, not a slice through the full model.
+    slice_row: the row that the slice goes through; None for the centre of the data.
     """
 
     split: DataSplit
     model: Params
     axes: tuple[int, ...]
-    alone: bool
-    anchor: RowRef | None
+    shown_only: bool
+    slice_row: RowRef | None
 
     @classmethod
     def of(cls, study: Study, chosen: RowRef | None = None) -> "CanvasSpec":
@@ -70,7 +70,7 @@ class CanvasSpec:
         if not len(found):
             return None
         trained = np.flatnonzero(parts.training_rows == found[0])
-        return parts.everything.x[found[0]], dataset.y[found[0]], int(trained[0]) if len(trained) else None
+        return parts.all_rows.x[found[0]], dataset.y[found[0]], int(trained[0]) if len(trained) else None
 
 
 class Projection:
@@ -88,7 +88,7 @@ class Projection:
         self._shown = [split.features.index(axis) for axis in spec.axes]
         columns = [split.columns[column] for column in self._shown]
         self._levels = {axis: len(column.levels) for axis, column in enumerate(columns) if column.categorical}
-        self._slice_row = spec.row(spec.anchor) if spec.anchor else None
+        self._slice_row = spec.row(spec.slice_row) if spec.slice_row else None
         self.hides_features = len(self._shown) < len(split.features)
         if self._slice_row:
             origin = filled(self._slice_row[0][None], training.x)[0]
@@ -119,13 +119,13 @@ class Projection:
         """What the map shows when some features are hidden."""
         if not self.hides_features:
             return ""
-        if self.spec.alone:
+        if self.spec.shown_only:
             names = " and ".join(map(shortened, self.names))
             return f"A model of {names} alone. The errors are the full model's."
         model = f"A slice through the model of all {len(self.plane.origin):,} features"
-        if self.spec.anchor and self._slice_row:
-            kind = "test row" if self.spec.anchor.in_test_set else "row"
-            return f"{model}, through {kind} {self.spec.anchor.number:,}."
+        if self.spec.slice_row and self._slice_row:
+            kind = "test row" if self.spec.slice_row.in_test_set else "row"
+            return f"{model}, through {kind} {self.spec.slice_row.number:,}."
         return f"{model}, {'with the others at their medians' if self._shown else 'through their mean'}."
 
     def coordinates(self, x: Array) -> Array:
@@ -144,12 +144,12 @@ class Projection:
 
     def query(self, x: Array) -> Array:
         """Rows as the map's model takes them."""
-        return self.coordinates(x) if self.spec.alone else x
+        return self.coordinates(x) if self.spec.shown_only else x
 
     @locked_cached_property
     def knn(self) -> Knn:
         spec, training = self.spec, self.rows.training
-        if not spec.alone:
+        if not spec.shown_only:
             return fitted(spec.split, spec.model)
         x = self.coordinates(training.x)
         if self._shown:
@@ -158,7 +158,7 @@ class Projection:
 
     @locked_cached_property
     def knn_plane(self) -> Plane:
-        if not self.spec.alone:
+        if not self.spec.shown_only:
             return self.plane
         count = 1 if self.is_line else 2
         return replace(Plane.along(tuple(range(count)), np.zeros(count)), levels=tuple(self._levels.items()))

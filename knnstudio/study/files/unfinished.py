@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-# Held while creating a file that may be rolled back, so that none appears after `take_back_all`.
+# Held while creating a file that may be rolled back, so that none appears after `roll_back_all`.
 creating = threading.RLock()
 _undoing: list[Callable[[], object]] = []
 
@@ -29,7 +29,7 @@ def unfinished(undo: Callable[[], object]) -> Iterator[None]:
 
 
 @atexit.register
-def take_back_all() -> None:
+def roll_back_all() -> None:
     """Roll back all writes in progress, just before exit. Other writing threads block from here on."""
     creating.acquire()
     for undo in list(_undoing):

@@ -3,8 +3,8 @@ from PySide6.QtCore import QSettings
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
+from knnstudio.gui.recent import recent_files
 from knnstudio.gui.shell.autosave import autosave_folder
-from knnstudio.gui.shell.recent import recent_files
 from knnstudio.study.lessons import lessons
 from tests.gui.driver import Driver, wait_until
 

@@ -16,7 +16,7 @@ def test_a_probe_lists_original_values_and_each_features_share():
     )
     assert np.array_equal(found.neighbours.x, study.dataset.x[found.row_numbers - 1])
     squares = ((found.neighbours.x - study.dataset.x[59]) / spread) ** 2
-    assert found.why.distance == pytest.approx(np.sqrt(squares.sum(axis=1)))
-    assert found.why.feature_shares == pytest.approx(
+    assert found.explanation.distance == pytest.approx(np.sqrt(squares.sum(axis=1)))
+    assert found.explanation.feature_shares == pytest.approx(
         (squares / squares.sum(axis=1, keepdims=True)).mean(axis=0)
     )

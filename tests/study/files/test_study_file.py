@@ -43,7 +43,7 @@ def assert_same(left, right):
         mine, theirs = getattr(left.dataset, field.name), getattr(right.dataset, field.name)
         if field.name in ("fold_keys", "test") and mine is not None:
             mine, theirs = ({k: v for k, v in vars(each).items() if k != "saved"} for each in (mine, theirs))
-        if field.name not in ("lineage", "family"):
+        if field.name not in ("origin_id", "series_id"):
             np.testing.assert_equal(mine, theirs, field.name)
 
 

@@ -13,10 +13,10 @@ from knnstudio.gui.context import AppContext
 from knnstudio.gui.plotting.legend import class_icon
 from knnstudio.gui.views.canvas.tools import ZOOM_PER_NOTCH, CanvasPointer, Tool
 from knnstudio.gui.views.canvas.view import Canvas
-from knnstudio.gui.widgets.basic import Option, Picker, action, add_menu, literal, named, tip
+from knnstudio.gui.widgets.basic import Picker, PickerItem, action, add_menu, literal, named, tip
 from knnstudio.gui.widgets.forms import NumberBox, options_of
 from knnstudio.study.study import MapOf, Overlay, Study, default_axes
-from knnstudio.study.view_state import source_of
+from knnstudio.study.view_state import data_key
 
 KEYED_CLASSES = 9
 COMPONENTS, NO_AXIS = -1, -2
@@ -109,8 +109,8 @@ class CanvasBar(QToolBar):
     def refresh(self) -> None:
         study, pointer = self._context.study, self._pointer
         dataset, theme = study.dataset, self._context.appearance.theme
-        if source_of(study) != self._source:
-            self._source = source_of(study)
+        if data_key(study) != self._source:
+            self._source = data_key(study)
             pointer.tool = Tool.INSPECT if dataset.is_table else Tool.DRAW
         if not study.drawable:
             pointer.tool = Tool.INSPECT
@@ -162,7 +162,7 @@ class CanvasBar(QToolBar):
         for each, applies in zip(self._axis_actions, applicable, strict=True):
             each.setVisible(wanted and applies)
         if wanted:
-            features: list[Option] = [(study.dataset.features[f].name, f) for f in study.features]
+            features: list[PickerItem] = [(study.dataset.features[f].name, f) for f in study.features]
             components = [] if default_axes(study.dataset, study.features) else [("PC1 and PC2", COMPONENTS)]
             self.across.offer([*components, *features], axes[0] if axes else COMPONENTS)
             target = f"{study.dataset.target} (target)", NO_AXIS

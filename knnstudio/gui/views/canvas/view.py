@@ -20,7 +20,7 @@ from knnstudio.study.canvas.picture import Picture, canvas_picture
 from knnstudio.study.canvas.probe import Place, Probe, probe
 from knnstudio.study.canvas.projection import CanvasSpec, RowRef
 from knnstudio.study.study import Overlay, Study
-from knnstudio.study.view_state import ViewState, Window, frame_of
+from knnstudio.study.view_state import ViewState, Window, axes_key
 
 
 class Canvas(QObject):
@@ -65,9 +65,9 @@ class Canvas(QObject):
         return self._adapt(self._document.study)
 
     def refresh(self) -> None:
-        if frame_of(self._study) != self._frame:
+        if axes_key(self._study) != self._frame:
             self.suspend()
-            self._frame = frame_of(self._study)
+            self._frame = axes_key(self._study)
         self._set_range()
         self._request()
         self._draw()

@@ -27,7 +27,7 @@ from knnstudio.labs.folds.splits import SplitFit
 from knnstudio.study.analyses.validation_setup import ValidationSetup
 from knnstudio.study.numbers import Numbers, labelled, padded
 from knnstudio.study.study import Overlay, Study
-from knnstudio.study.view_state import frame_of
+from knnstudio.study.view_state import axes_key
 
 # Up to this many splits are drawn as separate bars, and this many held-out rows large.
 FEW = 60
@@ -61,7 +61,7 @@ class FoldsPage(LabPage):
         return _shows_splits(self.context.study)
 
     def subject(self, study: Study) -> Hashable:
-        return frame_of(study)
+        return axes_key(study)
 
     def content(self, study: Study) -> LabContent:
         if _shows_splits(study):

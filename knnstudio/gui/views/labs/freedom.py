@@ -16,7 +16,7 @@ from knnstudio.labs.freedom.simulation import Freedom
 from knnstudio.labs.monte_carlo import nearest
 from knnstudio.study.numbers import Numbers, padded
 from knnstudio.study.study import Study
-from knnstudio.study.view_state import source_of
+from knnstudio.study.view_state import data_key
 
 
 class FreedomPage(LabPage):
@@ -30,7 +30,7 @@ class FreedomPage(LabPage):
         self.drag_k("against_k", lambda k: min(k, self.result("freedom").rows))
 
     def subject(self, study: Study) -> Hashable:
-        return source_of(study)
+        return data_key(study)
 
     def content(self, study: Study) -> LabContent:
         found = self.result("freedom")

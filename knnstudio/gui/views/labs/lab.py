@@ -15,7 +15,7 @@ from knnstudio.gui.plotting.plot import Plot
 from knnstudio.gui.plotting.sketch import Figure
 from knnstudio.gui.tasks.worker import CANCELLED, Channel
 from knnstudio.gui.views.page import Page
-from knnstudio.gui.widgets.basic import LEFT, Option, Picker, boxed, button, column, label, row
+from knnstudio.gui.widgets.basic import LEFT, Picker, PickerItem, boxed, button, column, label, row
 from knnstudio.gui.widgets.forms import Form, When, always, options_of
 from knnstudio.labs.monte_carlo import Requests
 from knnstudio.study.analyses.advice import Advice
@@ -138,7 +138,7 @@ class LabPage(Page):
         limits = self.context.study.setting(f"labs.{self.key}").limits(name)
         self.control().number(text, f"labs.{self.key}.{name}", limits, hint, when, **shape)
 
-    def add_choice(self, text: str, path: str, options: list[Option], hint: str) -> None:
+    def add_choice(self, text: str, path: str, options: list[PickerItem], hint: str) -> None:
         picker = self.control().choice(text, path, options, hint)
         picker.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
 

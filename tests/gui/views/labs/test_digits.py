@@ -184,7 +184,7 @@ def test_under_the_tangent_distance_the_canvas_says_why_it_has_no_map(app, page)
     app.document.look(pinned=page.scored.ref(0))
     app.settle()
     assert "no map" in app.canvas.picture.problem
-    assert app.canvas.probes["pinned"].why.value == page.scored.at(5).predicted[1][0]
+    assert app.canvas.probes["pinned"].explanation.value == page.scored.at(5).predicted[1][0]
 
 
 def test_everything_is_exported_with_the_drawing(app, page, tmp_path):

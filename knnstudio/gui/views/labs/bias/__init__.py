@@ -10,13 +10,13 @@ from knnstudio.gui.plotting.dragging import Pointing
 from knnstudio.gui.views.labs.bias.figures import Fits, draw_tradeoff, tradeoff_numbers
 from knnstudio.gui.views.labs.lab import LabContent, LabPage, generator_of
 from knnstudio.gui.views.labs.marks import figure
-from knnstudio.gui.widgets.basic import Option, figure_text
+from knnstudio.gui.widgets.basic import PickerItem, figure_text
 from knnstudio.labs.bias import BiasView, simulation
 from knnstudio.labs.bias.simulation import Tradeoff
 from knnstudio.labs.monte_carlo import nearest
 from knnstudio.study.study import Study
 
-PLACES: list[Option] = [
+PLACES: list[PickerItem] = [
     ("Random", False, "Each set has new x."),
     ("Fixed", True, "Each set has the x of the current sample."),
 ]

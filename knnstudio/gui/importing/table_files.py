@@ -14,7 +14,7 @@ from knnstudio.data.tables.table import Pasted, Source
 from knnstudio.engine.errors import InputError
 from knnstudio.engine.progress import Steps
 from knnstudio.gui.context import AppContext
-from knnstudio.gui.shell.recent import remember
+from knnstudio.gui.recent import remember
 from knnstudio.gui.tasks.workflows import Workflow, Workflows
 from knnstudio.gui.widgets import dialogs
 from knnstudio.study.study import Study
@@ -37,7 +37,7 @@ class TableFiles(QObject):
         from knnstudio.gui.importing.dialog import ImportDialog
 
         def imported(dataset: Dataset, features: tuple[int, ...]) -> None:
-            self._sources[dataset.lineage] = source
+            self._sources[dataset.origin_id] = source
             self._adopt(dataset, features)
             if isinstance(source, Path):
                 self._context.inputs.add(source)
@@ -55,11 +55,11 @@ class TableFiles(QObject):
             self._context.said.emit("The clipboard holds no text. Copy cells in a spreadsheet first.")
 
     def can_reimport(self, dataset: Dataset) -> bool:
-        return dataset.lineage in self._sources
+        return dataset.origin_id in self._sources
 
     def reimport(self) -> None:
         dataset = self._context.study.dataset
-        self.open(self._sources[dataset.lineage], dataset.target)
+        self.open(self._sources[dataset.origin_id], dataset.target)
 
     def open_example(self, key: str) -> None:
         label = f"Reading {EXAMPLES[key].label}"
