@@ -48,6 +48,17 @@ def mahalanobis(x, categorical, query, model):
     return np.linalg.norm(np.linalg.solve(np.linalg.cholesky(correlation), z.T), axis=0)
 
 
+def cosine(x, categorical, query, model):
+    def between(u, v):
+        if not (u.any() and v.any()):
+            return float(u.any() or v.any())
+        distance = ((u / np.linalg.norm(u) - v / np.linalg.norm(v)) ** 2).sum() / 2  # 1 − cos, more exactly
+        return distance if distance > 1e-24 else 0.0
+
+    asked = scaled(x, query[None], model)[0]
+    return np.array([between(row, asked) for row in scaled(x, x, model)])
+
+
 # Each takes the training rows, which columns are categorical, one query and the parameters.
 METRICS = {
     "euclidean": minkowski(2),
@@ -55,6 +66,7 @@ METRICS = {
     "chebyshev": minkowski(np.inf),
     "minkowski": minkowski(None),
     "mahalanobis": mahalanobis,
+    "cosine": cosine,
     "hamming": lambda x, categorical, query, model: (x != query).sum(axis=1).astype(float),
     "tangent": lambda x, categorical, query, model: tangent_distances(x, query),
 }

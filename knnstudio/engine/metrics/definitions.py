@@ -1,17 +1,18 @@
 """The metrics: what each needs of the data, what it learns, and how it measures."""
 
 import math
+from functools import partial
 
 import numpy as np
 from scipy.linalg.lapack import dtrtri
 
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.metrics.fitted import MAHALANOBIS_RIDGE, FittedMetric, Norm, Pairwise
+from knnstudio.engine.metrics.fitted import MAHALANOBIS_RIDGE, FittedMetric, Norm, Pairwise, norm
 from knnstudio.engine.metrics.tangent import TangentDistance, require_square
 from knnstudio.engine.options import Option
 from knnstudio.engine.sample import Sample
-from knnstudio.engine.scaling import Scaling, Standard, Warp
+from knnstudio.engine.scaling import Scaler, Scaling, Standard, Warp
 
 
 class Metric(Option):
@@ -111,6 +112,28 @@ class Mahalanobis(Metric):
             variances, directions = np.linalg.eigh(correlation)
             whitening = directions / np.sqrt(variances) @ directions.T
         return Norm(sample.x, 2.0, sample.categorical, scaler.factor, whitening)
+
+
+class Cosine(Metric):
+    name, label = "cosine", "Cosine"
+    summary = "1 − the cosine of the angle between scaled rows; neighbourhoods are wedges."
+
+    def power(self, p: float) -> float:
+        return 2.0
+
+    def fit(self, sample: Sample, scaling: Scaling, p: float) -> FittedMetric:
+        """1 − cos is half the squared chord between the rows' directions, which a tree can search."""
+        width, directions = sample.x.shape[1] + 1, partial(self._directions, scaling.fit(sample.x))
+        parts = sample.x, 2.0, np.zeros(width, bool), np.ones(width)
+        return Norm(*parts, embedding=directions, resolution=1e-12, half_squared=True)
+
+    @staticmethod
+    def _directions(scaler: Scaler, x: Array) -> Array:
+        """Unit vectors. A row of zeros gets an axis of its own, at a right angle to all other rows."""
+        scaled = scaler(x)
+        largest = np.abs(scaled).max(axis=1, keepdims=True)
+        vectors = np.hstack([scaled / np.where(largest, largest, 1.0), largest == 0])
+        return vectors / norm(vectors, 2)[:, None]
 
 
 class Hamming(Metric):
