@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.ndimage import gaussian_filter
+from scipy.stats import rankdata
 
 from knnstudio.engine.sample import sorted_names
 from knnstudio.engine.search import tangent
@@ -18,11 +19,17 @@ def spread_by(spread):
     return scale
 
 
+def ranks(column, values):
+    order = np.argsort(column)
+    return np.interp(values, column[order], rankdata(column)[order] - 1) / max(len(column) - 1, 1)
+
+
 # Each takes a training column, and values of that column.
 SCALINGS = {
     "none": lambda column, values: values,
     "standard": spread_by(lambda column: (column.mean(), column.std())),
     "minmax": spread_by(lambda column: (column.min(), np.ptp(column))),
+    "rank": ranks,
 }
 
 

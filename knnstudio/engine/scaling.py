@@ -90,3 +90,15 @@ class MinMax(Scaling):
     def fit(self, x: Array) -> Scaler:
         columns = np.asfortranarray(x)  # NumPy reduces a few long columns far faster in this order
         return Scaler.dividing(columns.min(axis=0), np.ptp(columns, axis=0))
+
+
+class Rank(Scaling):
+    name, label = "rank", "Rank"
+    summary = "Each value becomes its rank among the training rows, from 0 to 1, which tames outliers."
+    is_linear, evens_spreads = False, True
+
+    def fit(self, x: Array) -> Scaler:
+        # Equal values share the mean of their ranks. Ranks are divided last, so equal gaps stay equal.
+        distinct = (np.unique(column, return_counts=True) for column in x.T)
+        warp = Warp([(values, np.cumsum(counts) - (counts + 1) / 2) for values, counts in distinct])
+        return Scaler.dividing(np.zeros(x.shape[1]), np.where(np.ptp(x, axis=0), len(x) - 1.0, 0.0), warp)
