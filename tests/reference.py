@@ -81,6 +81,7 @@ METRICS = {
 WEIGHTINGS = {
     "uniform": lambda d, h: 1.0,
     "distance": lambda d, h: 1.0 * (d == 0) if (d == 0).any() else 1 / d,
+    "triangular": lambda d, h: 1 - d / h,
 }
 # Each takes a class's place in sorted order, its weight, its nearest member and its share of the rows.
 # The class with the greatest first number wins; on a tie the second decides, and so on.

@@ -49,3 +49,12 @@ class InverseDistance(Weighting):
             return 1 / distance
         exact = distance == 0
         return np.where(exact.any(axis=-1, keepdims=True), exact, 1 / (distance + exact))
+
+
+class Triangular(Weighting):
+    name, label = "triangular", "Triangular"
+    summary = "Weight falls in a straight line, to 0 at the nearest row beyond the k-th."
+    depends_on_k, polynomial = True, (1, 1)
+
+    def weigh(self, distance: Array) -> Array:
+        return 1 - distance
