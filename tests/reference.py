@@ -82,6 +82,7 @@ WEIGHTINGS = {
     "uniform": lambda d, h: 1.0,
     "distance": lambda d, h: 1.0 * (d == 0) if (d == 0).any() else 1 / d,
     "triangular": lambda d, h: 1 - d / h,
+    "gaussian": lambda d, h: np.exp(-(d**2) / (2 * (h / 2) ** 2)),
 }
 # Each takes a class's place in sorted order, its weight, its nearest member and its share of the rows.
 # The class with the greatest first number wins; on a tie the second decides, and so on.

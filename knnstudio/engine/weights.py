@@ -58,3 +58,12 @@ class Triangular(Weighting):
 
     def weigh(self, distance: Array) -> Array:
         return 1 - distance
+
+
+class Gaussian(Weighting):
+    name, label, description = "gaussian", "Gaussian", "Gaussian weights"
+    summary = "Weight follows a bell curve. The nearest row beyond the k-th is 2 standard deviations out."
+    depends_on_k, polynomial = True, (12, 2)
+
+    def weigh(self, distance: Array) -> Array:
+        return np.exp(-2 * distance**2)
