@@ -5,6 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any, Generic, TypeVar
 
@@ -78,6 +79,18 @@ def in_parallel(work: Callable[[Any], Iterator[T]], parts: Iterable[Any], thread
     finally:
         for _, future in running:
             future.cancel()
+
+
+@contextmanager
+def temporary_threads() -> Iterator[None]:
+    """End the threads that the enclosed work starts, which are otherwise kept for the next."""
+    kept, _state.pools = getattr(_state, "pools", {}), {}
+    try:
+        yield
+    finally:
+        started, _state.pools = _state.pools, kept
+        for pool in started.values():
+            pool.shutdown(cancel_futures=True)
 
 
 def _pool(threads: int) -> ThreadPoolExecutor:

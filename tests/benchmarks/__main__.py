@@ -18,11 +18,13 @@ GROUPS = [
     "scaling",
     "gestures",
     "commands",
+    "api",
 ]
 
 
 def run_here(group):
-    tune_process()
+    if group != "api":  # a script's process is not tuned
+        tune_process()
     missed = 0
     for case in importlib.import_module(f"tests.benchmarks.{group}").cases():
         print(case.row(), flush=True)

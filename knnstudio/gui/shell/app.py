@@ -4,6 +4,7 @@ import gc
 import logging
 import os
 import sys
+from collections.abc import Callable
 from importlib.resources import files
 from pathlib import Path
 from types import TracebackType
@@ -26,7 +27,11 @@ def first_study() -> Study:
     return Study.of(generate(default_recipe("mixture")))
 
 
-def run_window(path: Path | None, lesson: tuple[Study, ViewState] | None) -> int:
+def run_window(
+    path: Path | None,
+    lesson: tuple[Study, ViewState] | None,
+    opened: Callable[[MainWindow], None] = lambda _: None,
+) -> int:
     app = application()
     app.setWindowIcon(QIcon(str(files("knnstudio.gui.icons") / "app.svg")))
     remembered = QSettings().value("appearance")
@@ -44,6 +49,7 @@ def run_window(path: Path | None, lesson: tuple[Study, ViewState] | None) -> int
     window.show_on_screen()
     if path:
         window.open(path)
+    opened(window)
     window.autosave.offer_recovery()
     gc.freeze()  # all that exists by now stays, and needn't be searched for cycles again
     app.exec()
