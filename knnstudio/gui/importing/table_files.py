@@ -91,7 +91,7 @@ class TableFiles(QObject):
         self._ask("Choose Rows to Predict", self.predict)
 
     def predict(self, path: Path) -> None:
-        from knnstudio.gui.views.predictions import PredictionsDialog
+        from knnstudio.gui.importing.predictions import PredictionsDialog
         from knnstudio.study.analyses.new_rows import predict_new
 
         self._context.inputs.add(path)

@@ -147,7 +147,9 @@ def _draw_probe(sketch: Sketch, probe: Probe, is_line: bool, compact: bool, *, p
         sketch.strokes(spokes, sketch.pen(faded(colour, 0.45), 1))
     sketch.dots(probe.places, colour, size=(9 if compact else 13) if few else 7, hollow=True)
     sketch.dots(probe.place, colour, size=12, symbol="+")
-    top = np.vstack([probe.outline, probe.places, probe.place])[:, 1].max()
+    marked = np.vstack([probe.places, probe.place])
+    highest = marked[:, 1].max() + np.ptp(marked[:, 1])  # an open outline, such as a wedge, has no top
+    top = min(np.vstack([probe.outline, marked])[:, 1].max(), highest)
     sketch.tag(probe.place[0], top, probe.summary, lift=24, accent=pinned)
 
 
