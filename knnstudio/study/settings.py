@@ -47,14 +47,14 @@ def settings_of(study: Study) -> Plain:
 
 def with_settings(study: Study, changes: Plain) -> Study:
     """The study with these settings, which may be only some, nested as `settings_of` nests them."""
-    changed = replace(study, **vars(from_plain(_Settings, _merged(settings_of(study), changes))))
+    changed = replace(study, **vars(from_plain(_Settings, merged(settings_of(study), changes))))
     _check(changed)
     return changed
 
 
-def _merged(base: Plain, changes: Plain) -> Plain:
+def merged(base: Plain, changes: Plain) -> Plain:
     nested = (key for key in changes if isinstance(changes[key], dict) and isinstance(base.get(key), dict))
-    return base | changes | {key: _merged(base[key], changes[key]) for key in nested}
+    return base | changes | {key: merged(base[key], changes[key]) for key in nested}
 
 
 def _check(study: Study) -> None:

@@ -90,7 +90,7 @@ class Study:
     by_freedom: plot errors against n / k.
     images: the features are the pixels of square images.
     picked: a model adopted because it won a comparison, which makes its CV error optimistic.
-    lesson: the lesson that this study began as.
+    lesson, step: the name of the lesson, and the index of its step, that this study began as.
     pins: models to show side by side on this data.
     """
 
@@ -107,6 +107,7 @@ class Study:
     images: bool = False
     picked: Params | None = None
     lesson: str | None = None
+    step: int = 0
     pins: tuple[Pin, ...] = ()
     labs: LabSettings = field(default_factory=LabSettings)
 

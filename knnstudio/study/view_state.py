@@ -28,6 +28,8 @@ class ViewState:
     leave_out: bool = False
     on_test: bool = False
     strokes: tuple[tuple[Place, ...], ...] = ()  # on the pad of the Digits lab
+    hidden: tuple[str, ...] = ()  # the ids of the legend entries and other parts that aren't shown
+    maximised: str | None = None  # the name of the plot that fills its page
 
     def __post_init__(self) -> None:
         places = [*(self.window or ()), *(self.pinned if isinstance(self.pinned, tuple) else ())]

@@ -1,0 +1,1 @@
+"""Courses: chapters of lessons, each a few steps of text beside a live study."""

@@ -1,0 +1,44 @@
+"""The built-in course. Each lesson is a TOML file here, called NN-name.toml, in teaching order.
+
+A lesson opens a chapter by naming it. Its steps have the fields of `Step`. To spare repetition, a step
+without `data` keeps the data of the one before, and lists only the `settings` and `view` that change.
+"""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+
+from knnstudio.course.course import Chapter, Course, Lesson, Step
+from knnstudio.engine.errors import InputError
+from knnstudio.study.settings import Plain, from_plain, merged
+
+
+@cache
+def builtin_course() -> Course:
+    chapters: list[tuple[str, list[Lesson]]] = []
+    for file in sorted(files(__name__).iterdir(), key=lambda file: file.name):
+        if file.name.endswith(".toml"):
+            content = tomllib.loads(file.read_text(encoding="utf-8"))
+            if "chapter" in content:
+                chapters.append((content["chapter"], []))
+            name = file.name.removesuffix(".toml").split("-", 1)[1]
+            chapters[-1][1].append(Lesson(name, content["title"], _steps(content["steps"])))
+    return Course("k-nearest neighbours", tuple(Chapter(title, tuple(each)) for title, each in chapters))
+
+
+def lesson_named(name: str) -> Lesson:
+    lessons = builtin_course().lessons
+    if name not in lessons:
+        raise InputError(f"There is no lesson called “{name}”. Choose from {', '.join(lessons)}.")
+    return lessons[name]
+
+
+def _steps(written: list[Plain]) -> tuple[Step, ...]:
+    steps: list[Step] = []
+    for plain in written:
+        if "data" not in plain:
+            plain = merged(
+                {"data": steps[-1].data, "settings": steps[-1].settings, "view": steps[-1].view}, plain
+            )
+        steps.append(from_plain(Step, plain))
+    return tuple(steps)

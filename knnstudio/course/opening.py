@@ -1,0 +1,51 @@
+"""From a step to its study and view, and back."""
+
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from knnstudio.course.course import Course, Step, StepRef
+from knnstudio.data.dataset import Column, Dataset
+from knnstudio.data.examples import load_example
+from knnstudio.data.generators import default_recipe, generate
+from knnstudio.data.recipe import Recipe
+from knnstudio.engine.progress import Steps
+from knnstudio.engine.sample import sorted_names
+from knnstudio.study.settings import from_plain, settings_of, to_plain, with_settings
+from knnstudio.study.study import Study
+from knnstudio.study.view_state import ViewState
+
+
+def open_step(course: Course, ref: StepRef) -> Steps[tuple[Study, ViewState]]:
+    step = course.steps[ref]
+    study = yield from _study_of(course, step.data)
+    place = {"lesson": ref.lesson, "step": ref.step}
+    return with_settings(study, step.settings | place), from_plain(ViewState, step.view)
+
+
+def captured(course: Course, study: Study, view_state: ViewState) -> tuple[Course, Step]:
+    """A step without text that shows this view, and the course with its data stored."""
+    known = (key for key, dataset in course.stored.items() if dataset is study.dataset)
+    key = next(known, None) or next(str(number) for number in count(1) if str(number) not in course.stored)
+    step = Step("", {"stored": key}, settings_of(replace(study, lesson=None, step=0)), to_plain(view_state))
+    return replace(course, stored=course.stored | {key: study.dataset}), step
+
+
+def _study_of(course: Course, data: dict[str, Any]) -> Steps[Study]:
+    if "stored" in data:
+        return Study.of(course.stored[data["stored"]])
+    if "example" in data:
+        return Study.of(*(yield from load_example(data["example"])))
+    if "rows" in data:
+        return Study.of(_typed_in(data.get("name", "Example"), data["columns"], data["rows"]))
+    return Study.of(generate(from_plain(Recipe, to_plain(default_recipe(data["generator"])) | data)))
+
+
+def _typed_in(name: str, columns: list[str], rows: list[list[Any]]) -> Dataset:
+    """A drawing of numeric features. Targets that are text are classes."""
+    x, targets = np.array([row[:-1] for row in rows], float), [row[-1] for row in rows]
+    classes = tuple(sorted_names({target for target in targets if isinstance(target, str)}))
+    y = np.array([classes.index(target) for target in targets] if classes else targets)
+    return Dataset.of(name, tuple(map(Column, columns[:-1])), x, columns[-1], y, classes)

@@ -1,0 +1,1 @@
+"""Showing a course step by step, and editing one."""
