@@ -19,7 +19,7 @@ from knnstudio.study.analyses.curves import Curves, error_curves
 from knnstudio.study.analyses.new_rows import predict_new
 from knnstudio.study.analyses.validation_setup import ValidationSetup
 from knnstudio.study.data_split import DataSplit, fitted, split_rows
-from knnstudio.study.files.saving import protect_inputs, quoted_folder
+from knnstudio.study.files.saving import is_exported, protect_inputs, quoted_folder
 from knnstudio.study.study import Study
 
 
@@ -71,10 +71,10 @@ def export(options: Namespace) -> None:
 
 
 def _protect(options: Namespace, paths: list[Path]) -> None:
-    """Refuse to replace the user's own files. An earlier export is known by its canvas in the same format."""
+    """Refuse to replace the user's own files, which an earlier export's are once they have been changed."""
     protect_inputs(paths, filter(None, (options.file, options.test)))
     paths = [Path(os.path.realpath(path.parent), path.name) for path in paths]
-    others = [path.name for path in paths if path.exists() and not path.with_stem("canvas").exists()]
+    others = [path.name for path in paths if path.exists() and not is_exported(path)]
     if others and not options.replace:
         raise InputError(
             f"The export would replace {listed(others)} in {quoted_folder(options.out)}. "

@@ -61,6 +61,10 @@ def test_only_an_earlier_export_is_replaced_unasked():
     assert export("train.csv --out out --replace").returncode == 0
     assert export("train.csv --out out --k 9").returncode == 0
     assert pd.read_csv("out/measures.csv").Model[0] == "kNN, k = 9"
+    for name in ("predictions.csv", "canvas.csv"):
+        Path("out", name).write_text("mine")
+        before, done = contents(), export("train.csv --out out")
+        assert done.returncode == 2 and name in done.stderr and contents() == before
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from knnstudio.gui.exporting.jobs import ROW_FILES, export_page, page_paths
 from knnstudio.gui.tasks.workflows import Workflow
 from knnstudio.gui.views.pages import PAGES, page_type
 from knnstudio.gui.widgets.basic import show_offscreen
-from knnstudio.study.files.saving import make_folder
+from knnstudio.study.files.saving import make_folder, mark_as_export
 
 PAGE_SIZE = QSize(1200, 640)
 
@@ -41,6 +41,7 @@ def export_all(
         rows = {folder / name: export for name, export in ROW_FILES.items() if "csv" in formats}
         check([*(path for page in pages for path in page_paths(page, folder, formats)), *rows])
         make_folder(folder)
+        cleanup.callback(mark_as_export, written)
         for page in pages:
             yield from export_page(page, folder, formats, written, problems)
         for path, export in rows.items():

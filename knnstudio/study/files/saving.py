@@ -4,6 +4,7 @@ import errno
 import io
 import os
 import shutil
+import time
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -100,3 +101,21 @@ def save_csv(path: Path, numbers: Numbers) -> Steps[Path]:
             stream.write(text.getvalue().encode())
             yield Progress(start / max(count, 1))
     return path
+
+
+def mark_as_export(paths: Iterable[Path]) -> None:
+    """Give an export's files one modification time, by which `is_exported` knows them later."""
+    moment = time.time_ns() // 2_000_000_000 * 2_000_000_000  # some file systems keep only even seconds
+    for path in paths:
+        with suppress(OSError):  # an unmarked file is only the better protected
+            os.utime(path, ns=(moment, moment))
+
+
+def is_exported(path: Path) -> bool:
+    """Whether this file is as an export left it: of the same time as that export's two plots."""
+    try:
+        return (
+            len({each.stat().st_mtime_ns for each in (path, *map(path.with_stem, ("canvas", "error")))}) == 1
+        )
+    except OSError:
+        return False
