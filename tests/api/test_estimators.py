@@ -32,7 +32,7 @@ def test_neighbours_are_the_nearest_and_the_earlier_among_ties(metric, rows, val
     exact = np.array([reference.distances(x, np.zeros(3, bool), row, params) for row in x])
     for queries, k in ((x, 1), (x, 7), (x, rows), (None, 1), (None, 7)):
         far = exact if queries is not None else exact + np.diag(np.full(rows, np.inf))
-        expected = np.argsort(far.round(9), axis=1, kind="stable")[:, :k]
+        expected = np.argsort(far.round(12), axis=1, kind="stable")[:, :k]
         distances, found = model.kneighbors(queries, k)
         np.testing.assert_array_equal(found, expected)
         np.testing.assert_allclose(distances, np.take_along_axis(far, expected, 1), atol=1e-9)

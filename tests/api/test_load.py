@@ -85,7 +85,7 @@ def test_a_category_called_none_survives_pandas(penguins, capsys):
 
 
 def test_a_version_1_study_keeps_its_settings(capsys):
-    Path("old.knnstudy").write_bytes((TESTS / "study" / "version1.knnstudy").read_bytes())
+    Path("old.knnstudy").write_bytes((TESTS / "study" / "files" / "version1.knnstudy").read_bytes())
     model = load("old.knnstudy")
     columns = study_from(parse(["evaluate", "old.knnstudy"]))[0].dataset
     cells = {c.name: c.readable(x) for c, x in zip(columns.features, columns.x.T, strict=True)}

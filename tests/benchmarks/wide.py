@@ -56,7 +56,9 @@ def bare_search(training, queries, model):
         return bare_search(training @ whitening, queries @ whitening, replace(model, metric=Euclidean()))
     if training.shape[1] == 2 and model.metric != Hamming():
         workers = -1 if len(queries) > 100 else 1
-        return cKDTree(training, balanced_tree=False).query(queries, len(KS), p=model.power, workers=workers)
+        return cKDTree(training, balanced_tree=False).query(
+            queries, len(KS), p=model.metric.power(model.p), workers=workers
+        )
     options = {"p": model.p} if model.metric == Minkowski() else {}
     peer = NearestNeighbors(n_neighbors=len(KS), algorithm="brute", metric=model.metric.name, **options)
     return peer.fit(training).kneighbors(queries)
@@ -66,7 +68,7 @@ def curve_case(n, p, name, model=Params(), **shape):
     sample = clusters(n, p, **shape)
     folds = folds_of(sample)
     by_tree = p == 2 and model.metric != Hamming()
-    most = MOST_DIFFERENCES["products" if model.power == 2 else "differences"]
+    most = MOST_DIFFERENCES["products" if model.metric.power(model.p) == 2 else "differences"]
     fewest = 1 if model.metric == Minkowski() else LEAST_SAMPLE  # the peer's pow() would take minutes
     scored = np.arange(n) % (1 if by_tree else int(np.ceil(min(n * n * (p + 10) / most, n / fewest)))) == 0
 
