@@ -37,7 +37,7 @@ def study_from(options: Namespace) -> tuple[Study, ViewState]:
     if is_table(options):
         study = replace(_from_table(options), score_all=True)
         if options.in_order or options.repeats not in (None, 1):  # these need folds, on a tiny table too
-            study = study.with_setting("splitting.scheme", Scheme.FOLDS)
+            study = study.with_folds()
         return _with_options(study, options), ViewState()
     for name in TABLE_OPTIONS:
         if getattr(options, name) not in (None, ()):

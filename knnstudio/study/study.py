@@ -155,10 +155,17 @@ class Study:
         grouped = replace(self, splitting=replace(self.splitting, group=name, in_order=False))
         return grouped.with_features(others or self.features)
 
+    def with_folds(self) -> "Study":
+        """Folds in place of leave-one-out, which has no order or repeats; no more than the rows allow."""
+        splitting = self.splitting
+        if splitting.scheme is not Scheme.LEAVE_ONE_OUT:
+            return self
+        folds = max(2, min(splitting.folds, int(len(self.dataset) * (1 - splitting.holdout))))
+        return replace(self, splitting=replace(splitting, scheme=Scheme.FOLDS, folds=folds))
+
     def in_blocks(self) -> "Study":
-        """Split in file order. Leaving one row out knows no order, so folds take its place."""
-        scheme = Scheme.FOLDS if self.splitting.scheme is Scheme.LEAVE_ONE_OUT else self.splitting.scheme
-        return replace(self, splitting=replace(self.splitting, scheme=scheme, group=None, in_order=True))
+        """Split in file order."""
+        return replace(self, splitting=replace(self.with_folds().splitting, group=None, in_order=True))
 
     def with_generated(self, dataset: Dataset) -> "Study":
         """Move to other generated data, keeping what a lecturer has set up where it still applies."""

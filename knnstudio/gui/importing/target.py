@@ -2,13 +2,48 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QLabel, QPushButton, QRadioButton, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QComboBox, QLabel, QPushButton, QRadioButton, QWidget
 
 from knnstudio.data.tables.roles import MOST_LIKELY_TARGETS, Roles, can_be_either_task, is_classification
 from knnstudio.data.tables.wording import counted, shortened
 from knnstudio.gui.importing.models import ColumnsModel, Role
-from knnstudio.gui.importing.options import narrow_box
 from knnstudio.gui.widgets.basic import action, boxed, button, column, label, literal, row
+
+PROMPT = "Type or choose a column"
+# After such a pause, a key starts a new name.
+PAUSE_MILLISECONDS = 1500
+
+
+class TargetBox(QComboBox):
+    """A list of columns that is searched by typing. Unlike Qt's own search, a mistyped name chooses none."""
+
+    def __init__(self) -> None:
+        policy = QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        super().__init__(sizeAdjustPolicy=policy, minimumContentsLength=24, placeholderText=PROMPT)
+        self.setAccessibleName("Target")
+        self._typed, self._typed_at = "", 0
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.timestamp() - self._typed_at > PAUSE_MILLISECONDS:
+            self._typed = ""
+        if event.key() == Qt.Key.Key_Backspace:
+            self._typed = self._typed[:-1]
+        elif event.text().isprintable() and (self._typed + event.text()).strip() != self._typed.strip():
+            self._typed += event.text()
+        elif event.text() == " " and self._typed:
+            self._typed += " "
+        else:
+            super().keyPressEvent(event)
+            return
+        self._typed_at, flag = event.timestamp(), Qt.MatchFlag
+        ways = flag.MatchFixedString, flag.MatchStartsWith, flag.MatchContains
+        found = (self.findText(self._typed, way) for way in ways if self._typed)
+        self.setPlaceholderText(f"No column has “{self._typed}”" if self._typed else PROMPT)
+        self.setCurrentIndex(next((index for index in found if index >= 0), -1))
+        if self.currentIndex() >= 0:
+            self.activated.emit(self.currentIndex())
 
 
 class TargetBar(QWidget):
@@ -18,8 +53,7 @@ class TargetBar(QWidget):
         super().__init__()
         self._columns = columns
         self._task_for: tuple[str, bool] | None = None
-        self.box = narrow_box("Target", 24)
-        self.box.setPlaceholderText("Type or choose a column")
+        self.box = TargetBox()
         self.likely = [self._likely_button(index) for index in range(MOST_LIKELY_TARGETS)]
         question = label("Which column is the target?", "strong")
         self._question = boxed(row(question, *self.likely, None, margins=(8, 5, 5, 5)), "notice")
@@ -38,7 +72,7 @@ class TargetBar(QWidget):
 
     def roles(self) -> Roles | None:
         """None until there is a target."""
-        if self._columns.target is None:
+        if self._columns.target is None or self.box.currentIndex() < 0:
             return None
         target = self._columns.columns[self._columns.target].name
         return Roles(target, self._columns.feature_names(), self.classification.isChecked())

@@ -136,7 +136,8 @@ class Autosave(QObject):
         self._write_next()
 
     def _retry(self, problem: str) -> None:
-        self._context.said.emit(f"Autosave failed, and will try again. {problem}")
+        reason = problem.rpartition("”. ")[2]  # the copy's own name and folder would only hide it
+        self._context.said.emit(f"Autosave failed, and will try again. {reason}")
         self._write_next()
 
     def _drop_restored(self) -> None:

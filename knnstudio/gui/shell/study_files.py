@@ -131,18 +131,19 @@ class StudyFiles(QObject):
         name = work.path.name if work.path else (work.study.dataset.name.split(".")[0] or "study") + SUFFIX
         dialogs.ask_to_save(self._window, "Save Study", name, partial(self._write, work, then))
 
-    def offer_to_save(self, then: Callable[[], object]) -> None:
+    def offer_to_save(self, then: Callable[[], object], discarded: tuple[TrackedStudy, ...] = ()) -> None:
         """Offer to save each piece of unsaved work, and go on unless the user cancels."""
-        if not self.unsaved:
+        if not (left := [work for work in self.unsaved if work not in discarded]):
             then()
             return
-        work, *others = self.unsaved
+        work, *others = left
         question = f"Save your {'' if work is self.current else 'earlier '}changes to {work.name}?"
         if others:
             question += f"\n\nAlso unsaved: {listed([other.study.dataset.name for other in others])}."
-        discard = f"&Discard All {1 + len(others)}" if others else "&Discard"
-        save = partial(self.save, work, lambda: self.offer_to_save(then))
-        dialogs.ask(self._window, question, risky=(discard, then), safe=("&Save", save))
+        discard = "&Discard", partial(self.offer_to_save, then, (*discarded, work))
+        save = "&Save", partial(self.save, work, lambda: self.offer_to_save(then, discarded))
+        everything = (f"Discard &All {len(left)}", then) if others else None
+        dialogs.ask(self._window, question, risky=discard, safe=save, riskier=everything)
 
     def _write(
         self, work: TrackedStudy, then: Callable[[], object], path: Path, *, replacing: bool = False

@@ -181,6 +181,8 @@ def _baselines(curves: Curves) -> str:
     constant = curves.setup.constant_name
     for index, on in ((2, "CV"), (1, "test")):
         linear, plain = curves.linear.at(0)[index], curves.constant.at(0)[index]
+        if on == "CV" and curves.majority_is_upset:
+            plain = curves.constant.at(0)[0]
         if not math.isnan(plain):
             return f"Baselines ({on}): linear {figure_text(linear)}, {constant} {figure_text(plain)}"
     return " "

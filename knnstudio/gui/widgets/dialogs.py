@@ -27,11 +27,18 @@ def tell(parent: QWidget, text: str, icon: QMessageBox.Icon = QMessageBox.Icon.W
 
 
 def ask(
-    parent: QWidget, text: str, risky: Answer, safe: Answer | None = None, cancel: str = "Cancel"
+    parent: QWidget,
+    text: str,
+    risky: Answer,
+    safe: Answer | None = None,
+    cancel: str = "Cancel",
+    riskier: Answer | None = None,
 ) -> None:
     """Ask before something is lost. The default is the `safe` answer, or else to cancel."""
     box, role = _box(parent, text, QMessageBox.Icon.Question), QMessageBox.ButtonRole
-    answers: dict[object, Callable[[], object]] = {box.addButton(risky[0], role.DestructiveRole): risky[1]}
+    answers: dict[object, Callable[[], object]] = {
+        box.addButton(name, role.DestructiveRole): act for name, act in filter(None, (risky, riskier))
+    }
     default = box.addButton(cancel, role.RejectRole)
     if safe:
         default = box.addButton(safe[0], role.AcceptRole)

@@ -90,6 +90,7 @@ class TableView(QTableView):
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # long names often differ only at the end
 
     def show_numbers(self, numbers: Numbers, digits: int | None = None) -> None:
         rows = len(numbers[0][1]) if numbers else 0

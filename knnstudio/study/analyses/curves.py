@@ -58,6 +58,7 @@ class Curves:
     best_k: int | None = None
     one_se_k: int | None = None
     could_try_more: bool = False
+    majority_is_upset: bool = False
     sample_note: str = ""
     notes: tuple[str, ...] = ()
 
@@ -167,7 +168,8 @@ def error_curves(setup: ValidationSetup, wanted: tuple[int, ...] | int | None = 
         cv = yield from cross_validate(predictor, training, folds, setup.score, scored.training)
         return Errors(train, test, cv)
 
-    curves = replace(curves, constant=(yield from portion(baseline(CONSTANT), 0.9, 0.92)))
+    constant = yield from portion(baseline(CONSTANT), 0.9, 0.92)
+    curves = replace(curves, constant=constant, majority_is_upset=setup.leaving_out_upsets_majority)
     if not baselines.affordable(training):
         return replace(curves, notes=(*notes, "There are too many columns or levels for a linear baseline."))
     return replace(curves, linear=(yield from portion(baseline(LINEAR), 0.92, 1.0)))

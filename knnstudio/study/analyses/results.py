@@ -98,6 +98,8 @@ def results(setup: ValidationSetup, k: int) -> Steps[Results]:
         if len(scored.test):
             predicted = predictor.on_rows(training, scored.test.x)
             on_test[name] = yield from portion(gathered(predicted, len(scored.test)), middle, end)
+    if folds and setup.leaving_out_upsets_majority:
+        on_folds[setup.constant_name.capitalize()] = baselines.constant_prediction(training, len(rows))
     return Results(
         k,
         setup.split.dataset.target,

@@ -45,6 +45,18 @@ class ValidationSetup:
         return "majority" if self.split.dataset.classes else "mean"
 
     @property
+    def leaving_out_upsets_majority(self) -> bool:
+        """Whether the largest classes are level, so that each row that is left out puts its own class behind.
+
+        The majority's error then says nothing of always guessing one class, which its training error does.
+        """
+        splitting, training = self.split.splitting, split_rows(self.split).training
+        if splitting.scheme is not Scheme.LEAVE_ONE_OUT or splitting.group or len(training.classes) < 2:
+            return False
+        second, most = np.sort(np.bincount(training.y, minlength=len(training.classes)))[-2:]
+        return bool(most - second <= 1)
+
+    @property
     def test_name(self) -> str:
         return "Hold-out" if self.split.splitting.holdout else "Test"
 

@@ -196,6 +196,15 @@ def test_an_unsure_target_takes_one_gesture_and_enter(user, qtbot, way):
     assert (dataset.target, active) == ("Sales", (0, 1, 2))
 
 
+def test_a_mistyped_target_chooses_no_column(user, qtbot):
+    dialog = user.open(SEATS)
+    qtbot.keyClicks(dialog.target.box, "sax")
+    user.press(Key.Key_Return)
+    assert dialog.isVisible() and "Choose the target" in dialog.error.text()
+    qtbot.keyClick(dialog.target.box, Key.Key_Backspace)
+    assert user.enter()[0].target == "Sales"
+
+
 def test_reading_a_table_again_starts_from_the_target_that_was_chosen(app, qtbot):
     app.window.tables.open(SEATS)
     qtbot.keyClicks(app.dialog().target.box, "sa")

@@ -260,3 +260,15 @@ def test_an_autosave_without_a_folder_is_tried_again(app):
     assert not autosaved(app)
     autosave_folder().unlink()
     assert autosaved(app)
+
+
+def test_closing_can_discard_one_drawing_and_save_another(app, tmp_path):
+    app.click((0, 0))
+    app.key("Ctrl+N")
+    app.click((5, 5))
+    assert not app.window.close() and app.control("Discard All 2", app.dialog())
+    app.press("Discard", app.dialog())
+    app.press("Save", app.dialog())
+    app.choose_file(tmp_path / "kept.knnstudy")
+    wait_until(lambda: not app.window.isVisible())
+    assert len(stored(tmp_path / "kept.knnstudy").dataset) == 201

@@ -5,13 +5,14 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel
 
 from knnstudio.cli import main
 from knnstudio.data.generators import GENERATORS
 from knnstudio.engine.metrics.definitions import Manhattan
 from tests.gui.driver import LEFT, NO_KEYS, wait_until
 from tests.gui.fresh import assert_views_are_fresh
-from tests.tables import patients, written
+from tests.tables import patients, study_of, written
 
 
 def test_the_slider_follows_keys_and_the_mouse_and_recomputes_no_curve(app):
@@ -108,3 +109,16 @@ def test_evaluate_gives_the_windows_numbers(app, tmp_path, capsys):
     assert main(["evaluate", str(path)]) == 0
     printed = pd.read_csv(io.StringIO(capsys.readouterr().out))
     pd.testing.assert_frame_equal(printed, pd.DataFrame(dict(app.errors.curves.numbers())), check_exact=True)
+
+
+def test_level_classes_left_out_do_not_make_the_majority_always_wrong(app, tmp_path):
+    frame = pd.DataFrame({"x": [row * 7 % 30 / 4 for row in range(30)], "class": list("pq" * 15)})
+    app.show(study_of(written(frame, tmp_path / "noise.csv"), "class"))
+    assert any(each.text().endswith("majority 0.500") for each in app.errors.findChildren(QLabel))
+    assert app.open("results").evaluation.measures[-1]["Error"] == 0.5
+
+
+def test_blocks_on_a_tiny_table_keep_the_cv_curve(app, tmp_path):
+    frame = pd.DataFrame({"x": [0.5, 3, 1, 4, 1.5, 9, 2, 6], "class": list("pq" * 4)})
+    app.show(study_of(written(frame, tmp_path / "eight.csv"), "class").in_blocks())
+    assert app.study.splitting.folds == 8 and app.errors.curves.best_k
