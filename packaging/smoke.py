@@ -13,7 +13,7 @@ import pandas as pd
 from first_picture import seconds_to_first_picture
 from PIL import Image
 
-from knnstudio.study.lessons import lessons
+from knnstudio.course.builtin import builtin_course
 
 KEPT_VARIABLES = ("DISPLAY", "XAUTHORITY", "SYSTEMROOT")
 HOME_VARIABLES = ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TEMP")
@@ -65,7 +65,8 @@ def check_tables(app: Installation) -> None:
 
 def check_lessons(app: Installation) -> None:
     names = [line.split()[0] for line in app.run("lessons")]
-    require(names and names == list(lessons()), f"its lessons are {names}, not {list(lessons())}")
+    wanted = list(builtin_course().lessons)
+    require(names and names == wanted, f"its lessons are {names}, not {wanted}")
     for name in names:
         app.run("export", "--lesson", name, "--out", name)
         files = {path.name: path for path in (app.folder / name).iterdir()}

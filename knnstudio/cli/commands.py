@@ -8,12 +8,12 @@ from pathlib import Path
 
 from knnstudio.cli import studies
 from knnstudio.cli.console import print_lines, print_numbers, run, say
+from knnstudio.course.course import StepRef
 from knnstudio.data.tables.wording import listed
 from knnstudio.engine.errors import InputError
 from knnstudio.engine.estimator import require_rows
 from knnstudio.engine.progress import drain
 from knnstudio.gui.shell.system import require_qt
-from knnstudio.study import lessons as catalogue
 from knnstudio.study.analyses.advice import advise
 from knnstudio.study.analyses.curves import Curves, error_curves
 from knnstudio.study.analyses.new_rows import predict_new
@@ -24,7 +24,12 @@ from knnstudio.study.study import Study
 
 
 def window(options: Namespace) -> int:
-    lesson = drain(catalogue.open_lesson(options.lesson)) if options.lesson else None
+    lesson = None
+    if options.lesson:  # pydantic is slow to import
+        from knnstudio.course.builtin import builtin_course, lesson_named
+        from knnstudio.course.opening import open_unanswered
+
+        lesson = drain(open_unanswered(builtin_course(), StepRef(lesson_named(options.lesson).name)))
     require_qt(display=True)
     from knnstudio.gui.shell.app import run_window
 
@@ -32,7 +37,9 @@ def window(options: Namespace) -> int:
 
 
 def lessons(_: Namespace) -> None:
-    print_lines(f"{lesson.name:<20}{lesson.title}" for lesson in catalogue.lessons().values())
+    from knnstudio.course.builtin import builtin_course
+
+    print_lines(f"{lesson.name:<20}{lesson.title}" for lesson in builtin_course().lessons.values())
 
 
 def evaluate(options: Namespace) -> None:

@@ -20,7 +20,6 @@ from knnstudio.engine.validation.splits import Scheme
 from knnstudio.study.analyses.advice import without_copies
 from knnstudio.study.data_split import DataSplit, split_rows
 from knnstudio.study.files import SUFFIX
-from knnstudio.study.lessons import open_lesson
 from knnstudio.study.study import Study
 from knnstudio.study.view_state import ViewState
 
@@ -42,6 +41,7 @@ def study_from(options: Namespace) -> tuple[Study, ViewState]:
     for name in TABLE_OPTIONS:
         if getattr(options, name) not in (None, ()):
             raise InputError(f"--{name.replace('_', '-')} is for tables, not for a study or a lesson.")
+    from knnstudio.course.builtin import open_lesson
     from knnstudio.study.files.reading import load_study
 
     saved, view_state = run(

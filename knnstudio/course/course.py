@@ -34,6 +34,11 @@ class Question:
     tolerance: float = 0.05
     hides: tuple[str, ...] = ()
 
+    @property
+    def concealed(self) -> tuple[str, ...]:
+        """What it hides, as the entries of `ViewState.hidden` that a click on a legend can't bring back."""
+        return tuple(f"-{each.removeprefix('-')}" for each in self.hides)
+
 
 @dataclass(frozen=True)
 class Step:

@@ -22,6 +22,7 @@ MOST_PLACEHOLDERS = 60
 NO_VALUE = "–"
 
 Value = float | str | None
+Results = dict[Request, Any]  # a request that failed has its InputError
 
 
 @dataclass(frozen=True)
@@ -57,16 +58,26 @@ def placeholders(*texts: str) -> list[str]:
     return found
 
 
-def computed(wanted: list[str], study: Study, view_state: ViewState) -> Steps[dict[str, Value]]:
+def result_of(request: Request, results: Results) -> Steps[Any]:
+    """The request's result, which is computed and added to `results` unless it is there."""
+    if request not in results:
+        results[request] = yield from request[0](*request[1:])
+    if isinstance(results[request], InputError):
+        raise results[request]
+    return results[request]
+
+
+def computed(
+    wanted: list[str], study: Study, view_state: ViewState, known: Results | None = None
+) -> Steps[dict[str, Value]]:
     """The values of these placeholders; None for any that this study doesn't have."""
-    results: dict[Request | None, Any] = {None: None}
+    results = dict(known or {})
     values: dict[str, Value] = dict.fromkeys(wanted)
     for placeholder in wanted:
         try:
             lookup = Lookup.of(placeholder, study, view_state)
-            if lookup.request and lookup.request not in results:
-                results[lookup.request] = yield from lookup.request[0](*lookup.request[1:])
-            values[placeholder] = lookup.read(results[lookup.request])
+            result = (yield from result_of(lookup.request, results)) if lookup.request else None
+            values[placeholder] = lookup.read(result)
         except InputError:
             continue
     return values

@@ -33,6 +33,14 @@ def captured(course: Course, study: Study, view_state: ViewState) -> tuple[Cours
     return replace(course, stored=course.stored | {key: study.dataset}), step
 
 
+def open_unanswered(course: Course, ref: StepRef) -> Steps[tuple[Study, ViewState]]:
+    """A step as a student first sees it, without what its question hides."""
+    study, view_state = yield from open_step(course, ref)
+    question = course.steps[ref].question
+    hidden = dict.fromkeys((*view_state.hidden, *(question.concealed if question else ())))
+    return study, replace(view_state, hidden=tuple(hidden))
+
+
 def _study_of(course: Course, data: dict[str, Any]) -> Steps[Study]:
     if "stored" in data:
         return Study.of(course.stored[data["stored"]])

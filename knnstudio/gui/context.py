@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractButton
 
+from knnstudio.course.course import Step
 from knnstudio.data.recipe import Recipe
 from knnstudio.gui.appearance import Appearance, Mode
 from knnstudio.gui.document import Document
@@ -33,6 +34,8 @@ class AppContext(QObject):
         self.appearance, self.worker = appearance, worker
         self.document = Document(study, self)
         self.inputs: set[Path] = set()  # the files that this window has read, which no export may replace
+        self.step: Step | None = None  # the course's step that is on screen
+        self.withholding = False  # its question is open, and nothing may show what that hides
         self._icons: dict[QAction | QAbstractButton, str] = {}
         self.appearance.changed.connect(self._recolour_icons)
 
@@ -63,7 +66,7 @@ class AppContext(QObject):
     @property
     def lecturing(self) -> bool:
         """Presenting a lesson, which shows only the controls that it is about."""
-        return self.appearance.presenting and self.study.lesson is not None
+        return self.appearance.presenting and self.step is not None
 
     def set_icon(self, owner: IconOwner, name: str) -> IconOwner:
         """Give an action or a button an icon that follows the theme."""

@@ -42,13 +42,7 @@ class Document(QObject):
             self.changed.emit()  # so that the control shows the old value again
             self.refused.emit(str(error))
             return
-        if study != self.study:
-            is_new_data = study.dataset is not self.study.dataset
-            if study.dataset.origin_id is not self.study.dataset.origin_id:
-                self.superseded.emit()
-            self.history.push(_Change(self, text, self.study, study, gesture))
-            if is_new_data:
-                self._trim_history()
+        self._change(text, study, gesture, None)
 
     def edit_dataset(self, text: str, change: Callable[[Dataset], Dataset], gesture: Hashable = None) -> None:
         self.edit(text, lambda study: replace(study, dataset=change(study.dataset)), gesture)
@@ -57,8 +51,11 @@ class Document(QObject):
         self.edit(text, lambda study: study.with_setting(path, value), gesture)
 
     def open(self, text: str, study: Study, view_state: ViewState) -> None:
-        self.edit(text, lambda _: study)
-        self.look(**vars(view_state))
+        """Go to a study with a view of its own. Undo brings back the view that was left, too."""
+        if study == self.study:
+            self.view_state = view_state
+            self.changed.emit()
+        self._change(text, study, None, view_state)
 
     def look(self, **changes: Any) -> None:
         """Change the view state, which is no undo step."""
@@ -67,10 +64,19 @@ class Document(QObject):
             self.view_state = view_state
             self.changed.emit()
 
-    def show(self, study: Study) -> None:
-        self.view_state = self.view_state.after(self.study, study)
+    def show(self, study: Study, view_state: ViewState | None = None) -> None:
+        self.view_state = view_state or self.view_state.after(self.study, study)
         self.study = study
         self.changed.emit()
+
+    def _change(self, text: str, study: Study, gesture: Hashable, view_state: ViewState | None) -> None:
+        if study != self.study:
+            is_new_data = study.dataset is not self.study.dataset
+            if study.dataset.origin_id is not self.study.dataset.origin_id:
+                self.superseded.emit()
+            self.history.push(_Change(self, text, study, gesture, view_state))
+            if is_new_data:
+                self._trim_history()
 
     def _trim_history(self) -> None:
         commands = (self.history.command(index) for index in reversed(range(self.history.count())))
@@ -82,13 +88,15 @@ class Document(QObject):
 
 
 class _Change(QUndoCommand):
-    """One undo step: the study before and after."""
+    """One undo step: the study before and after. If it brings a view, it swaps that with the one in use."""
 
-    def __init__(self, document: Document, text: str, before: Study, after: Study, gesture: Hashable) -> None:
+    def __init__(
+        self, document: Document, text: str, after: Study, gesture: Hashable, view_state: ViewState | None
+    ) -> None:
         super().__init__(text.replace("&", "&&"))
-        self._document, self._gesture = document, gesture
-        self.studies: tuple[Study, ...] = (before, after)
-        self.arrays = footprint(before.dataset)
+        self._document, self._gesture, self._other_view = document, gesture, view_state
+        self.studies: tuple[Study, ...] = (document.study, after)
+        self.arrays = footprint(document.study.dataset)
         self._undone = False
 
     def id(self) -> int:
@@ -104,12 +112,17 @@ class _Change(QUndoCommand):
     def undo(self) -> None:
         self._undone = True
         self._document.superseded.emit()
-        self._document.show(self.studies[0])
+        self._show(self.studies[0])
 
     def redo(self) -> None:
         if self._undone:  # the stack also calls this to make the change in the first place
             self._document.superseded.emit()
-        self._document.show(self.studies[1])
+        self._show(self.studies[1])
+
+    def _show(self, study: Study) -> None:
+        view_state = self._other_view
+        self._other_view = view_state and self._document.view_state
+        self._document.show(study, view_state)
 
     def forget(self) -> None:
         """The stack can't drop its oldest steps, but it skips obsolete ones."""

@@ -11,9 +11,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from knnstudio.cli import main
+from knnstudio.course.builtin import builtin_course, open_lesson
 from knnstudio.engine.progress import drain
 from knnstudio.study.files.writing import save_study
-from knnstudio.study.lessons import lessons, open_lesson
 from knnstudio.study.view_state import ViewState
 from tests.tables import patients, study_of, written
 
@@ -156,7 +156,9 @@ def test_bad_input_exits_2_and_ends_on_its_cause(capsys, table, options, cause):
 
 def test_lessons_are_listed_name_first(capsys):
     assert main(["lessons"]) == 0
-    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == list(lessons())
+    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == list(
+        builtin_course().lessons
+    )
 
 
 def test_evaluate_imports_no_qt(table):

@@ -6,6 +6,8 @@ from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
+from knnstudio.course.builtin import builtin_course
+from knnstudio.course.course import StepRef
 from knnstudio.gui.appearance import Mode
 from knnstudio.gui.context import AppContext
 from knnstudio.gui.shell.app import first_study
@@ -59,6 +61,12 @@ class Driver:
     def show(self, study):
         self.document.edit("Open", lambda _: study)
         self.settle()
+
+    def play(self, lesson, step=0, course=None):
+        """Open a step of the built-in course, or of another, and return the step bar."""
+        self.window.player.play(course or builtin_course(), StepRef(lesson, step))
+        self.settle()
+        return self.window.navigation.bar
 
     def open(self, page):
         self.document.look(page=page)

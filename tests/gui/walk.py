@@ -14,6 +14,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QCheckBox, QListWidget, QPushButton, QTableView
 
+from knnstudio.course.builtin import builtin_course
 from knnstudio.engine.progress import drain
 from knnstudio.gui.appearance import Mode
 from knnstudio.gui.exporting import jobs
@@ -23,7 +24,6 @@ from knnstudio.gui.widgets.basic import Picker
 from knnstudio.study.analyses.results import results
 from knnstudio.study.analyses.validation_setup import ValidationSetup
 from knnstudio.study.files.writing import save_study
-from knnstudio.study.lessons import lessons
 from tests.awkward import AWKWARD
 from tests.gui.driver import LEFT, NO_KEYS, RIGHT, Driver
 from tests.gui.fresh import assert_same_numbers, assert_views_are_fresh, outcome
@@ -113,7 +113,7 @@ class Walk:
         if choice < 0.4:
             self.app.document.edit("Open", lambda _: self.random.choice(list(AWKWARD.values())))
         elif choice < 0.7:
-            window.lesson.open(self.random.choice(list(lessons())))
+            window.player.play(builtin_course(), self.random.choice(list(builtin_course().steps)))
         elif choice < 0.85:
             window.tables.open_example(self.random.choice(["iris", "penguins", "wine"]))
         else:

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from knnstudio.course.builtin import open_lesson
 from knnstudio.data.examples import load_example
 from knnstudio.data.tables.matching import read_like, with_test_table
 from knnstudio.data.tables.reading import read_table
@@ -31,7 +32,6 @@ from knnstudio.study.analyses.curves import error_curves
 from knnstudio.study.analyses.validation_setup import ValidationSetup
 from knnstudio.study.canvas.projection import RowRef
 from knnstudio.study.data_split import DataSplit, split_rows
-from knnstudio.study.lessons import open_lesson
 from knnstudio.study.study import Study
 from tests import reference
 from tests.samples import DRAWN_DIGITS

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from knnstudio.course.builtin import open_lesson
 from knnstudio.engine.progress import drain
 from knnstudio.engine.weights import InverseDistance, Uniform
 from knnstudio.labs.bias import BiasView
@@ -13,7 +14,6 @@ from knnstudio.labs.descent.simulation import RIDGES
 from knnstudio.labs.folds import FoldsView
 from knnstudio.labs.growth.simulation import GROWING, LEAST_SQUARES, ONE
 from knnstudio.labs.monte_carlo import nearest
-from knnstudio.study.lessons import open_lesson
 from tests.labs.common import ERRORS, requests_of, results
 
 

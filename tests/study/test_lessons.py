@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from knnstudio.course.builtin import open_lesson
 from knnstudio.engine.maps.plane import Grid
 from knnstudio.engine.progress import drain
 from knnstudio.engine.scaling import Standard
@@ -14,7 +15,6 @@ from knnstudio.study.canvas.overlays import voronoi_lines
 from knnstudio.study.canvas.picture import canvas_picture
 from knnstudio.study.canvas.probe import probe
 from knnstudio.study.canvas.projection import CanvasSpec
-from knnstudio.study.lessons import open_lesson
 
 
 def lesson(name):

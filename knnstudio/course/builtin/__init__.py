@@ -5,12 +5,18 @@ without `data` keeps the data of the one before, and lists only the `settings` a
 """
 
 import tomllib
+from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 
-from knnstudio.course.course import Chapter, Course, Lesson, Step
+from knnstudio.course.course import Chapter, Course, Lesson, Step, StepRef
+from knnstudio.course.opening import open_step
 from knnstudio.engine.errors import InputError
+from knnstudio.engine.progress import Steps
+from knnstudio.engine.validation.splits import Scheme
 from knnstudio.study.settings import Plain, from_plain, merged
+from knnstudio.study.study import Study, default_splitting
+from knnstudio.study.view_state import ViewState
 
 
 @cache
@@ -31,6 +37,19 @@ def lesson_named(name: str) -> Lesson:
     if name not in lessons:
         raise InputError(f"There is no lesson called “{name}”. Choose from {', '.join(lessons)}.")
     return lessons[name]
+
+
+def open_lesson(name: str) -> Steps[tuple[Study, ViewState]]:
+    """A lesson's whole result, as the command line gives it.
+
+    That is its last step on the data that it began with, with nothing hidden and with cross-validation.
+    """
+    steps = lesson_named(name).steps
+    last = max(index for index, step in enumerate(steps) if step.data == steps[0].data)
+    study, view_state = yield from open_step(builtin_course(), StepRef(name, last))
+    if study.splitting.scheme is Scheme.NONE:
+        study = study.with_setting("splitting.scheme", default_splitting(study.dataset).scheme)
+    return study, replace(view_state, hidden=(), maximised=None)
 
 
 def _steps(written: list[Plain]) -> tuple[Step, ...]:

@@ -4,6 +4,7 @@ The text is not trusted: HTML stays text, and no image or link is ever loaded.
 """
 
 import re
+import threading
 from functools import lru_cache
 from typing import Any
 
@@ -19,10 +20,12 @@ from PySide6.QtGui import (
     QTextCursor,
     QTextDocument,
     QTextImageFormat,
+    QTransform,
 )
 from PySide6.QtSvg import QSvgRenderer
 
 from knnstudio.course.live_text import PLACEHOLDER, Value, shown
+from knnstudio.engine.progress import Progress, Steps
 
 # As in Pandoc, inline mathematics has no space inside its dollars and no digit after, so "$5 or $6" is text.
 PIECE = re.compile(
@@ -31,6 +34,8 @@ PIECE = re.compile(
 # A character of the private use area holds each piece's place while Qt reads the Markdown.
 MARK = "\ue000"
 LONGEST_FORMULA, MOST_PIXELS = 600, 16_000_000
+OUTLINE_SIZE, OUTLINE_INK = 20, "#010203"
+_FONT_LOCK = threading.Lock()  # ziamath reads glyphs through one file position
 
 
 class CourseText(QTextDocument):
@@ -73,7 +78,7 @@ class CourseText(QTextDocument):
         ink: QColor,
         sharpness: float,
     ) -> None:
-        latex = PLACEHOLDER.sub(lambda m: _as_latex(shown(m[1], values.get(m[1]))), match[1] or match[2])
+        latex = _latex_of(match, values)
         font = self.defaultFont()
         size, axis = 1.12 * QFontInfo(font).pixelSize(), QFontMetricsF(font).xHeight() / 4
         image = _formula(latex, bool(match[1]), size, axis, ink.name(), sharpness)
@@ -93,9 +98,37 @@ class CourseText(QTextDocument):
             cursor.setBlockFormat(block)
 
 
+def prepare(text: str, values: dict[str, Value]) -> Steps[None]:
+    """Lay out a text's formulas ahead of `show_text`. That is the slow part, and any thread may do it."""
+    for match in PIECE.finditer(text):
+        if not match[3]:
+            _outlines(_latex_of(match, values), bool(match[1]))
+            yield Progress(match.end() / len(text))
+
+
+def _latex_of(formula: re.Match[str], values: dict[str, Value]) -> str:
+    return PLACEHOLDER.sub(lambda m: _as_latex(shown(m[1], values.get(m[1]))), formula[1] or formula[2])
+
+
 def _as_latex(value: str) -> str:
     """A value within a formula, without the characters that LaTeX or MathML would act on."""
     return r"\text{" + re.sub(r"[\\{}$&#^_~<>]", " ", value) + "}"
+
+
+@lru_cache(maxsize=512)
+def _outlines(latex: str, display: bool) -> str | None:
+    """A formula as SVG, in one size and ink for all uses. None if it isn't valid."""
+    import ziamath  # slow to import, and many texts have no formula
+
+    if len(latex) > LONGEST_FORMULA:
+        return None
+    ziamath.config.svg2 = False  # Qt draws SVG Tiny
+    try:
+        with _FONT_LOCK:
+            svg: str = ziamath.Latex(latex, size=OUTLINE_SIZE, color=OUTLINE_INK, inline=not display).svg()
+    except Exception:  # the parser raises errors of many unrelated types
+        return None
+    return svg
 
 
 @lru_cache(maxsize=256)
@@ -103,17 +136,11 @@ def _formula(
     latex: str, display: bool, size: float, axis: float, ink: str, sharpness: float
 ) -> QImage | None:
     """An image whose middle lies `axis` above the baseline, where Qt centres it. None if it isn't valid."""
-    import ziamath  # slow to import, and many texts have no formula
-
-    if len(latex) > LONGEST_FORMULA:
+    if (svg := _outlines(latex, display)) is None:
         return None
-    ziamath.config.svg2 = False  # Qt draws SVG Tiny
-    try:
-        svg = ziamath.Latex(latex, size=size, color=ink, inline=not display).svg()
-    except Exception:  # the parser raises errors of many unrelated types
-        return None
-    renderer = QSvgRenderer(QByteArray(svg.encode()))
-    box = renderer.viewBoxF()  # the baseline is at y = 0
+    renderer = QSvgRenderer(QByteArray(svg.replace(OUTLINE_INK, ink).encode()))
+    zoom = size / OUTLINE_SIZE
+    box = QTransform.fromScale(zoom, zoom).mapRect(renderer.viewBoxF())  # the baseline is at y = 0
     half = max(-axis - box.top(), box.bottom() + axis)
     if not 0 < box.width() * 2 * half * sharpness**2 < MOST_PIXELS:
         return None

@@ -107,9 +107,17 @@ class DataPanel(Form):
 
     def _generate(self, recipe: Recipe, text: str, gesture: Hashable = None) -> None:
         def adopt(dataset: Dataset) -> None:
-            self._context.document.edit(text, lambda study: study.with_generated(dataset), gesture)
+            self._context.document.edit(text, partial(self._moved_to, dataset), gesture)
 
         self._context.loader.load("Generating", generating(recipe), adopt, recipe)
+
+    def _moved_to(self, dataset: Dataset, study: Study) -> Study:
+        """Another source is a detour from a lesson, whose text is about its own, unless it offers that."""
+        moved, step = study.with_generated(dataset), self._context.step
+        stays = moved.dataset.series_id is study.dataset.series_id or (
+            step and "data.source" in step.controls
+        )
+        return moved if stays else replace(moved, lesson=None, step=0)
 
     def _choose(self, source: tuple[str, Any]) -> None:
         kind, key = source
@@ -117,7 +125,7 @@ class DataPanel(Form):
             self._generate(default_recipe(key), f"Generate {GENERATORS[key].label}")
         elif kind == "blank":
             self._context.document.edit(
-                "Clear the canvas", lambda s: s.with_generated(blank(classification=key))
+                "Clear the canvas", partial(self._moved_to, blank(classification=key))
             )
         elif kind == "example":
             self._tables.open_example(key)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Hashable
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QAction, QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QSlider, QStyle, QWidget
 
 from knnstudio.data.generators import MAX_ROWS
@@ -94,13 +94,6 @@ class KBar(QWidget):
         context.document.changed.connect(self._refresh)
         context.appearance.changed.connect(self._refresh)
         self._refresh()
-
-    def add_exit(self, presenting: QAction) -> None:
-        """A way out of presentation mode for the mouse, since the menus are hidden then."""
-        leave = action_button(presenting)
-        self._row.addWidget(leave)
-        leave.hide()
-        presenting.toggled.connect(leave.setVisible)
 
     def offer(self, wanted: bool) -> None:
         """Show or hide the controls. While they are hidden, the bar keeps the focus for the slider."""

@@ -43,8 +43,8 @@ class Sidebar(QScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setMinimumWidth(NARROWEST)
         context.document.changed.connect(self._refresh)
+        context.appearance.changed.connect(self._refresh)
         self._refresh()
 
     def keep_only(self, controls: Collection[str] | None, strip: QBoxLayout) -> None:
@@ -71,7 +71,6 @@ class Sidebar(QScrollArea):
             form.refresh()
         self._hide_empty((*self._sections, self.validation))
         self._panels.setVisible(controls is None or bool(controls))
-        self.setVisible(controls is None)
         self._refresh()
 
     def leave_out(self, unused: Collection[str]) -> None:
@@ -95,4 +94,5 @@ class Sidebar(QScrollArea):
         return form
 
     def _refresh(self) -> None:
+        self.setMinimumWidth(round(NARROWEST * self._context.appearance.theme.scale))
         self._notes.setVisible(bool(self._context.study.dataset.notes) and self._only is None)

@@ -9,7 +9,7 @@ from importlib.resources import files
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QEvent, QSettings
+from PySide6.QtCore import QEvent, QSettings, QTimer
 from PySide6.QtGui import QIcon
 
 from knnstudio.data.generators import default_recipe, generate
@@ -21,6 +21,8 @@ from knnstudio.gui.shell.window import MainWindow
 from knnstudio.study.files.unfinished import roll_back_all
 from knnstudio.study.study import Study
 from knnstudio.study.view_state import ViewState
+
+WARM_UP_MILLISECONDS = 1000  # well after the first picture
 
 
 def first_study() -> Study:
@@ -51,6 +53,7 @@ def run_window(
         window.open(path)
     opened(window)
     window.autosave.offer_recovery()
+    QTimer.singleShot(WARM_UP_MILLISECONDS, window, window.player.warm_up)
     gc.freeze()  # all that exists by now stays, and needn't be searched for cycles again
     app.exec()
     status = interrupt.status

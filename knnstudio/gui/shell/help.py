@@ -21,6 +21,7 @@ GESTURES = [
     ("Pan by keyboard", "Shift+arrows"),
     ("Choose the class to draw", "1 to 9"),
     ("Change k on the slider", "Arrows, Page Up and Down"),
+    ("Step through a course", "Page Down and Up; arrows when presenting"),
 ]
 
 

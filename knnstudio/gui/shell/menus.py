@@ -11,11 +11,11 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QToolBar
 from knnstudio.data.generators import GENERATORS
 from knnstudio.gui.appearance import Mode
 from knnstudio.gui.context import AppContext
+from knnstudio.gui.course.navigation import CourseNavigation
 from knnstudio.gui.exporting.exporter import Exporter
 from knnstudio.gui.importing.table_files import TABLE_PATTERNS, TableFiles
 from knnstudio.gui.panels.data import DataPanel
 from knnstudio.gui.panels.k_bar import KBar
-from knnstudio.gui.panels.lesson import LessonBar
 from knnstudio.gui.panels.status import StatusBar
 from knnstudio.gui.recent import fill_with_recent
 from knnstudio.gui.shell import help
@@ -120,9 +120,9 @@ class Menus:
         self.toolbar.addSeparator()
         self._menu("&View", *modes.actions(), None, self._tool(present, "present"))
 
-    def add_lessons(self, lesson: LessonBar) -> None:
-        menu = self._menu("&Lessons", lesson.previous, lesson.next)
-        menu.aboutToShow.connect(lambda: lesson.fill(menu))
+    def add_course(self, navigation: CourseNavigation) -> None:
+        self.course = self._menu("&Course", navigation.resume, navigation.next, navigation.previous, None)
+        self.course.aboutToShow.connect(lambda: navigation.fill(self.course))
 
     def add_help(self) -> None:
         shortcuts = action(self._window, "&Shortcuts", partial(help.show_shortcuts, self._window), "F1")

@@ -77,7 +77,8 @@ class TrackedStudy:
         """Whether it differs from its baseline. A change of k counts only once the study has a file."""
         if self.baseline is None:
             return True
-        return (self.study if self.path else replace(self.study, k=self.baseline.k)) != self.baseline
+        unmoved = replace(self.study, k=self.baseline.k, lesson=self.baseline.lesson, step=self.baseline.step)
+        return (self.study if self.path else unmoved) != self.baseline
 
     @property
     def needs_saving(self) -> bool:
@@ -190,6 +191,9 @@ class StudyFiles(QObject):
         if study.dataset.origin_id is not self.current.study.dataset.origin_id:
             self._switch_to(study, view_state)
         self.current.study, self.current.view_state = study, view_state
+        if study.lesson and self.current.baseline and not self.current.path:
+            # Trying a lesson's controls is no work to be saved, but drawing is.
+            self.current.baseline = replace(study, dataset=self.current.baseline.dataset)
         self.changed.emit()
 
     def _switch_to(self, study: Study, view_state: ViewState) -> None:

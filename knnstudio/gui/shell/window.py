@@ -8,10 +8,11 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow
 
 from knnstudio.gui.context import AppContext
+from knnstudio.gui.course.navigation import CourseNavigation
+from knnstudio.gui.course.player import Player
 from knnstudio.gui.exporting.exporter import Exporter
 from knnstudio.gui.importing.table_files import TableFiles
 from knnstudio.gui.panels.k_bar import KBar
-from knnstudio.gui.panels.lesson import LessonBar
 from knnstudio.gui.panels.sidebar import Sidebar
 from knnstudio.gui.panels.status import StatusBar
 from knnstudio.gui.shell.autosave import Autosave
@@ -25,7 +26,6 @@ from knnstudio.gui.views.tabs import Tabs
 from knnstudio.gui.widgets import dialogs
 from knnstudio.gui.widgets.basic import action, boxed, column, commit_typing, row, split
 from knnstudio.study.files import SUFFIX
-from knnstudio.study.lessons import lessons
 
 TITLE_BAR_HEIGHT = 40
 FIRST_SIZE = QSize(1280, 720)
@@ -38,6 +38,7 @@ class MainWindow(QMainWindow):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self.context = context
+        self.player: Player = Player(context, has_file=lambda: self.studies.current.path is not None)
         # A save or an export must include a number of points that was typed just before it.
         self.workflows = Workflows(context.worker, self, ready=lambda: context.pending_recipe is None)
         self.tables = TableFiles(context, self.workflows, self)
@@ -46,25 +47,25 @@ class MainWindow(QMainWindow):
         self.exporter = Exporter(context, self.workflows, self, lambda: self.tabs.page)
         self.studies = StudyFiles(context, self.workflows, self)
         self.autosave = Autosave(context, self.studies, self)
-        self.lesson = LessonBar(context)
+        self.navigation = CourseNavigation(context, self.player, self)
         self.inspector: Inspector | None = None
         self._may_close = False
 
         self.strip = row(self.k_bar, stretch=self.k_bar)
-        parts = self.lesson, self.tabs, self.strip
+        parts = self.tabs, self.strip
         centre = column(*parts, margins=(4, 2, 6, 0), spacing=2, stretch=self.tabs)
         self.splitter = split(self.sidebar, boxed(centre), handleWidth=0)
         self.splitter.setStretchFactor(1, 1)
-        self.setCentralWidget(self.splitter)
+        self.setCentralWidget(boxed(column(self.navigation, self.splitter, spacing=0, stretch=self.splitter)))
         self.setStatusBar(self.status)
         self.menus = menus = Menus(self, context)
         bars = self.menuBar(), menus.toolbar, self.status
         self.presentation = Presentation(self, context.appearance, self.splitter, *bars)
-        self.k_bar.add_exit(self.presentation.toggle)
+        self.strip.addWidget(self.presentation.buttons)
         menus.add_file(self.studies, self.tables, self.exporter, self.open)
         menus.add_edit(self.sidebar.data, self.k_bar, self.status)
         menus.add_view(self.presentation.toggle)
-        menus.add_lessons(self.lesson)
+        menus.add_course(self.navigation)
         menus.add_help()
         self.setAcceptDrops(True)
         self._restore_layout()
@@ -74,6 +75,8 @@ class MainWindow(QMainWindow):
         context.document.refused.connect(self.tell)
         context.document.changed.connect(self._refresh)
         context.appearance.changed.connect(self._refresh)
+        self.player.changed.connect(self._refresh)
+        self.presentation.panels_changed.connect(self._refresh)
         self.studies.changed.connect(self._retitle)
         self.addAction(action(self, "Unpin, or Stop Presenting", self._escape, "Esc"))
         self._refresh()
@@ -96,16 +99,20 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{work.name}{'*' * work.needs_saving} – kNN Studio")
 
     def _refresh(self) -> None:
-        view_state, presenting = self.context.document.view_state, self.context.appearance.presenting
-        lesson = lessons().get(self.context.study.lesson or "") if presenting else None
-        self.sidebar.keep_only((lesson.controls if lesson else ()) if presenting else None, self.strip)
+        view_state, step = self.context.document.view_state, self.context.step
+        lecturing, presentation = self.context.lecturing, self.presentation
+        self.sidebar.keep_only(step.controls if step and lecturing else None, self.strip)
+        self.sidebar.setVisible(not lecturing and presentation.wants(presentation.controls))
         for bar in (self.tabs.tabBar(), *self.tabs.choosers):
-            bar.setHidden(lesson is not None)
+            bar.setHidden(lecturing)
+        self.tabs.lock(self.context.withholding)
         self.k_bar.offer(self.tabs.page.uses_k)
         info = PAGES.get(view_state.page)
         self.k_bar.sizes.setHidden(info is not None and info.tab == "Labs")  # labs have sizes of their own
         self.sidebar.leave_out(self.tabs.page.unused_controls)
-        pinned = view_state.pinned is not None and view_state.page in ("explore", "rows") and not presenting
+        pinned = view_state.pinned is not None and view_state.page in ("explore", "rows")
+        presentation.offer(controls=not lecturing, neighbours=pinned)
+        pinned = pinned and presentation.wants(presentation.neighbours)
         if pinned and self.inspector is None:
             self.inspector = Inspector(self.context)
             self.splitter.addWidget(self.inspector)

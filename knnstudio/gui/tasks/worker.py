@@ -13,7 +13,7 @@ from knnstudio.gui.tasks.threads import Job, JobThread, Outcome
 from knnstudio.study.cache import ResultCache
 
 Analysis = Callable[..., Steps[Any]]
-ThreadName = Literal["canvas", "long", "loading", "saving"]
+ThreadName = Literal["canvas", "long", "loading", "saving", "text"]
 
 # The longest that one step of background work waits for a repaint or for the canvas.
 GIVE_WAY_SECONDS = 0.03
@@ -52,6 +52,11 @@ class Channel(QObject):
     @property
     def has_request(self) -> bool:
         return self._wanted is not None
+
+    def is_computing(self, key: Hashable) -> bool:
+        """Whether this result is on its way to the cache, or will be once the user resumes the work."""
+        running = self._running is not None and key in (self._running.key, self._wanted)
+        return self._cache is not None and (running or (self.interrupted and key == self._wanted))
 
     def on(self, **slots: Callable[..., object]) -> "Channel":
         """Connect signals by name, and return the channel."""
@@ -184,6 +189,13 @@ class Worker(QObject):
         channel = Channel(self, label, self._threads["canvas" if canvas else thread], cache)
         self.channels.append(channel)
         return channel.on(changed=self._note_change)
+
+    def cached(self, request: tuple[Any, ...]) -> Any:
+        """The result of an analysis on the arguments that follow it, or None if it isn't at hand."""
+        return self._cache.get((request[0], request[1:]))
+
+    def is_computing(self, request: tuple[Any, ...]) -> bool:
+        return any(channel.is_computing((request[0], request[1:])) for channel in self.channels)
 
     def release(self, channel: Channel) -> None:
         """For the channel of a dialog or view that closes before the window does."""

@@ -43,6 +43,13 @@ class Tabs(QTabWidget):
     def page(self) -> Page:
         return self.pages[self._shown]
 
+    def lock(self, locked: bool) -> None:
+        """Keep to the open page, while the others would give away the answer to a question."""
+        for index in range(self.count()):
+            self.setTabEnabled(index, not locked or index == self.tabBar().currentIndex())
+        for each in (*self.choosers, *self.actions()):
+            each.setEnabled(not locked)
+
     def _chooser(self, keys: list[str]) -> QToolBar:
         bar, group = QToolBar(), QActionGroup(self)
         for key in keys:
@@ -76,6 +83,7 @@ class Tabs(QTabWidget):
         if key in self._choices:
             self._choices[key].setChecked(True)
         with QSignalBlocker(self):
+            self.setTabEnabled(index, True)
             self.setCurrentIndex(index)
         self.page.show()
         tab_after(self.tabBar(), self.currentWidget())

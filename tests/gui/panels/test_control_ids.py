@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QWidget
 
+from knnstudio.course.builtin import builtin_course
 from knnstudio.gui.views.pages import PAGES, page_type
 from knnstudio.labs.curse import CurseView
-from knnstudio.study.lessons import lessons
 
 
 def ids_in(panel):
@@ -14,7 +14,7 @@ def ids_in(panel):
 def test_each_id_in_a_lesson_names_one_control(app):
     app.press("Validation")
     ids = ids_in(app.window.sidebar)
-    named = {each for lesson in lessons().values() for each in lesson.controls}
+    named = {each for step in builtin_course().steps.values() for each in step.controls}
     assert named and {each: ids.count(each) for each in named} == dict.fromkeys(named, 1)
 
 

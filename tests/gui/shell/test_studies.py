@@ -1,11 +1,9 @@
 import numpy as np
 from PySide6.QtCore import QSettings
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QWidget
 
 from knnstudio.gui.recent import recent_files
 from knnstudio.gui.shell.autosave import autosave_folder
-from knnstudio.study.lessons import lessons
 from tests.gui.driver import Driver, wait_until
 
 
@@ -123,25 +121,6 @@ def test_closing_waits_for_a_save(app, tmp_path):
     assert not app.window.close()
     wait_until(lambda: not app.window.isVisible())
     assert (tmp_path / "mine.knnstudy").exists()
-
-
-def test_lessons_run_in_order_and_presentation_mode_keeps_only_their_controls(app):
-    app.key("F5")
-    for lesson in lessons().values():
-        app.key("Alt+Right")
-        page = app.window.tabs.page
-        assert app.study.lesson == lesson.name and app.window.lesson.text.text() == lesson.text
-        assert page.shown_plots and all(plot.figure and not plot.problem for plot in page.shown_plots)
-        assert all(app.window.findChild(QWidget, each).isVisible() for each in lesson.controls)
-        assert not app.control("Vote ties")
-        assert page.shown_plots[0].theme.scale > 1
-        k, without_k = app.study.k, lesson.name in ("mixture", "distances", "curse")
-        app.key("Right")
-        app.key("]")
-        assert (app.study.k, app.control("k") is None) == (k if without_k else k + 2, without_k)
-        assert app.control("Presentation Mode")
-    app.key("Esc")
-    assert app.control("Vote ties") and app.window.menuBar().isVisible()
 
 
 def test_up_to_four_fits_are_pinned_side_by_side(app):

@@ -166,13 +166,13 @@ def test_a_damaged_copy_keeps_no_other_from_being_restored(app):
 STARTS = {
     "generated": lambda app, _: None,
     "example": lambda app, _: app.window.tables.open_example("iris"),
-    "lesson": lambda app, _: app.key("Alt+Right"),
     "file": lambda app, path: app.window.open(path),
 }
 REPLACEMENTS = {
     "new": lambda app, _: app.key("Ctrl+N"),
     "generator": lambda app, _: app.pick("Source", "Moons"),
-} | {name: STARTS[name] for name in ("example", "lesson", "file")}
+    "lesson": lambda app, _: app.key("Alt+Right"),
+} | {name: STARTS[name] for name in ("example", "file")}
 
 
 @pytest.mark.parametrize("start", STARTS)

@@ -8,10 +8,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
+from knnstudio.course.builtin import builtin_course
+from knnstudio.course.course import StepRef
 from knnstudio.engine.progress import Progress, drain
 from knnstudio.gui.shell.autosave import autosave_folder
 from knnstudio.study.files.writing import save_study
-from knnstudio.study.lessons import lessons
 
 
 @contextmanager
@@ -47,7 +48,10 @@ def restore(app, path):
 
 # Each request, and the undo step that it makes.
 SLOW = {
-    "lesson": (lambda app, _: app.window.lesson.open("mixture"), f"Open {lessons()['mixture'].title}"),
+    "lesson": (
+        lambda app, _: app.window.player.play(builtin_course(), StepRef("mixture")),
+        f"Open {builtin_course().lessons['mixture'].title}, step 1",
+    ),
     "file": (lambda app, path: app.window.open(path), "Open mine.knnstudy"),
     "example": (lambda app, _: app.window.tables.open_example("iris"), "Open Iris"),
     "generator": (key("Shift+N"), "New population"),
@@ -87,4 +91,4 @@ def test_every_step_through_the_lessons_counts_and_moving_k_cancels_none(app):
     with busy(app):
         for keys in ("Alt+Right", "Alt+Right", "]"):
             QTest.keySequence(app.window, keys)
-    assert app.study.lesson == list(lessons())[1]
+    assert (app.study.lesson, app.study.step) == list(builtin_course().steps)[1]

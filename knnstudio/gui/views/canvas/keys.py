@@ -37,7 +37,7 @@ class CanvasKeys(Keys):
     def key(self, event: QKeyEvent) -> bool:
         position, modifiers = self._position, event.modifiers()
         arrow = ARROWS.get(event.key())
-        if modifiers & Modifier.AltModifier:  # Alt and an arrow is for the lessons
+        if modifiers & Modifier.AltModifier:  # Alt and an arrow is for the course
             return False
         if arrow and modifiers & Modifier.ShiftModifier:
             self._pointer.pan(position + arrow * STRIDE_PIXELS, position)

@@ -109,10 +109,12 @@ class CanvasBar(QToolBar):
     def refresh(self) -> None:
         study, pointer = self._context.study, self._pointer
         dataset, theme = study.dataset, self._context.appearance.theme
-        if data_key(study) != self._source:
-            self._source = data_key(study)
-            pointer.tool = Tool.INSPECT if dataset.is_table else Tool.DRAW
-        if not study.drawable:
+        step, presenting = self._context.step, self._context.appearance.presenting
+        invited = step.draws if step else not (dataset.is_table or presenting)
+        if (source := (data_key(study), study.lesson, study.step, invited)) != self._source:
+            self._source = source
+            pointer.tool = Tool.DRAW if invited else Tool.INSPECT
+        if not study.drawable or (self._context.lecturing and not invited):
             pointer.tool = Tool.INSPECT
         pointer.label = min(pointer.label, max(len(dataset.classes) - 1, 0))
         data = self._source, dataset.classes, study.features, tuple(map(study.applies, Overlay))

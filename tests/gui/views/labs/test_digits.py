@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QImage, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from knnstudio.course.builtin import open_lesson
 from knnstudio.data.dataset import Rows
 from knnstudio.engine.metrics.definitions import Tangent
 from knnstudio.engine.progress import drain
@@ -15,7 +16,6 @@ from knnstudio.engine.weights import InverseDistance
 from knnstudio.gui.appearance import Mode
 from knnstudio.gui.exporting.everything import export_all
 from knnstudio.study.canvas.projection import RowRef
-from knnstudio.study.lessons import open_lesson
 from tests.gui.driver import LEFT, NO_KEYS
 from tests.samples import DRAWN_DIGITS
 
