@@ -22,6 +22,13 @@ Qt and Qt for Python (PySide6, shiboken6) are used, unchanged, under the GNU Les
 License, version 3: see common/LGPL-3 and common/GPL-3, or https://www.gnu.org/licenses/lgpl-3.0.
 They are separate shared libraries, which you may replace. Their source is at https://download.qt.io.
 The code of others inside Qt, such as ICU, is listed at https://doc.qt.io/qt-6/licenses-used-in-qt.html."""
+# Their wheels carry no licence for these.
+FORMULA_NOTICE = """\
+STIX Two Math, in ziamath: Copyright 2001-2020 The STIX Fonts Project Authors, under the SIL Open Font
+License 1.1, https://openfontlicense.org.
+latex2mathml: by Ronie Martinez, under the MIT License, whose terms are as in ziamath/LICENSE.txt.
+Its unimathsymbols.txt: Copyright 2011 Günter Milde, under the LaTeX Project Public License 1.3 or later,
+http://www.latex-project.org/lppl.txt."""
 
 
 def gather(folder: Path) -> None:
@@ -32,6 +39,7 @@ def gather(folder: Path) -> None:
         f"{TITLE} includes the work of others. The folders here hold their licences": [QT_NOTICE],
         "Python and its packages": [_from_python(folder), *packages],
         "System libraries and fonts, in system/": _from_debian(folder / "system") if is_debian() else [],
+        "Typesetting of formulas": [FORMULA_NOTICE],
         "Example data": [f"{example.label}. {example.credit}" for example in EXAMPLES.values()],
     }
     text = "\n\n".join("\n".join([f"{title}:", "", *lines]) for title, lines in sections.items() if lines)
@@ -53,7 +61,7 @@ def _from_distribution(distribution: metadata.Distribution, folder: Path) -> str
             _copy(
                 Path(file.locate()), folder / distribution.name / inside.as_posix().removeprefix("licenses/")
             )
-    named = distribution.metadata.get_all("License-Expression") or ["see its folder"]
+    named = distribution.metadata.get_all("License-Expression") or ["see its folder, or below"]
     return f"{distribution.name} {distribution.version}: {named[0]}"
 
 

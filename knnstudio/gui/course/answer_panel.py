@@ -55,9 +55,9 @@ class AnswerPanel(QStackedWidget):
     def likely_height(self, question: Question, width: int) -> float:
         """The room that it needs for this question, before the answer or after."""
         theme = self._context.appearance.theme
-        result = likely_size(
-            f"**✗ Not quite: you said 0.000. The answer is 0.000.** {question.why}", width, theme
-        )
+        longest = max(question.options, key=len, default="0.000")
+        mark = f"**✗ Not quite.** You said {longest}. The answer is {longest}."
+        result = likely_size(f"{mark} {question.why}", width, theme)
         if question.kind is not QuestionKind.CHOICE:
             return max(result[1], 48 * theme.scale)
         columns, height = self._option_shape(question, width)

@@ -109,9 +109,7 @@ class Player(QObject):
         if self.asking:
             self.answer = Answer(given, self._document.study, self._document.view_state)
             hidden = self._document.view_state.hidden
-            kept = tuple(
-                each for each in hidden if each not in self._withheld and f"-{each}" not in self._withheld
-            )
+            kept = tuple(each for each in hidden if f"-{each.removeprefix('-')}" not in self._withheld)
             self._withheld, self._context.withholding = (), False
             self._document.look(hidden=kept)
             self.changed.emit()
