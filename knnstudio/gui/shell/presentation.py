@@ -22,7 +22,7 @@ class Presentation(QObject):
         self.toggle = action(window, "&Presentation Mode", lambda: self.show(not appearance.presenting), "F5")
         self.toggle.setCheckable(True)
         self.controls = self._switch("Controls", "Show the side panel")
-        self.neighbours = self._switch("Neighbours", "Show the neighbours of the pinned place")
+        self.neighbours = self._switch("Inspector", "Show the neighbours of the pinned place")
         self.buttons = boxed(row(self.controls, self.neighbours, action_button(self.toggle), spacing=2))
         self.buttons.hide()
 

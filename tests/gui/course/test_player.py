@@ -208,7 +208,7 @@ def test_a_click_draws_only_where_the_step_invites_it(app):
     app.click((0.5, 0.25))
     assert len(app.study.dataset) == 60 and app.window.inspector.neighbours.isVisible()
     assert app.control("Distance") and not app.control("Vote ties")
-    app.press("Neighbours")
+    app.press("Inspector")
     assert not app.window.inspector.isVisible()
 
 
