@@ -4,15 +4,20 @@ from dataclasses import dataclass
 
 from PySide6.QtGui import QColor, QFont, QGuiApplication
 
-# Okabe and Ito's colour-blind-safe hues, blue and orange first.
-CLASS_COLOURS = ("#1f77c4", "#ee8a0c", "#009e73", "#cc6fa7", "#56b4e9", "#d2491a", "#b8a500", "#7b5cc9")
+# After Okabe and Ito's colour-blind-safe hues, without the green, violet and red that the curves have.
+CLASS_COLOURS = ("#1f77c4", "#ee8a0c", "#d9669f", "#56c4e9", "#5f7a12", "#dcc81e", "#8a4a62", "#9ad08a")
 CLASS_SYMBOLS = ("o", "t1", "s", "d", "p", "t", "star", "h", "+")
 GOLDEN_ANGLE = 0.381966  # in turns
 
 
 @dataclass(frozen=True)
 class Theme:
-    """A colour palette, and a `scale` that enlarges text, markers and lines."""
+    """A colour palette, and a `scale` that enlarges text, markers and lines.
+
+    A colour has one meaning in every plot. accent: what the user sets, such as k, and kNN's fit there.
+    ink: the truth and theory when dashed or dotted. train, test, cv: those rows and their errors.
+    linear: least squares. wrong: a mistake. bias, variance: those parts of the error. tree: the kd-tree.
+    """
 
     window: str
     paper: str
@@ -28,6 +33,10 @@ class Theme:
     test: str
     cv: str
     linear: str
+    wrong: str
+    bias: str
+    variance: str
+    tree: str
     dark: bool
     scale: float = 1.0
 
@@ -52,6 +61,15 @@ class Theme:
         pairs = ((full.red(), paper.red()), (full.green(), paper.green()), (full.blue(), paper.blue()))
         red, green, blue = (round(a * strength + b * (1 - strength)) for a, b in pairs)
         return QColor(red, green, blue)
+
+    def wash(self, colour: QColor, strength: float) -> QColor:
+        """A class's colour as the ground of a map, with a strength from 0 to 1."""
+        if not self.dark:
+            return self.tint(colour, 0.42 * strength)
+        # Darkened orange and yellow are brown and olive, so those hues are turned towards red and green.
+        hue = colour.hsvHue()
+        hue += -20 if 20 <= hue < 45 else 30 if 45 <= hue < 90 else 0
+        return self.tint(QColor.fromHsv(hue, 215, 165), strength**0.8)
 
 
 def class_symbol(index: int) -> str:
@@ -78,7 +96,11 @@ LIGHT = Theme(
     train="#7c8798",
     test="#00906b",
     cv="#7443d6",
-    linear="#c8385a",
+    linear="#8a5215",
+    wrong="#d81e2c",
+    bias="#a3127c",
+    variance="#009fb3",
+    tree="#7c9c00",
     dark=False,
 )
 DARK = Theme(
@@ -95,6 +117,10 @@ DARK = Theme(
     train="#97a1b1",
     test="#2fd0a2",
     cv="#b395ff",
-    linear="#ff7d98",
+    linear="#e3c08f",
+    wrong="#ff5a5f",
+    bias="#f04fd0",
+    variance="#6fe6f2",
+    tree="#b5dc3c",
     dark=True,
 )

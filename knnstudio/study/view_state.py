@@ -7,6 +7,7 @@ from knnstudio.engine.errors import InputError
 from knnstudio.engine.pca import component_scaling
 from knnstudio.study.canvas.probe import Place
 from knnstudio.study.canvas.projection import RowRef
+from knnstudio.study.hidden import CONCEALED, Hidden
 from knnstudio.study.study import Study
 
 Window = tuple[float, float, float, float]
@@ -19,6 +20,14 @@ class ViewState:
     window: the canvas's left, right, bottom and top; None fits the view to the points.
     row: the row chosen last, which a slice can go through. pinned: what the inspector explains.
     on_test: the results are those on the test rows, not the folds.
+
+    hidden: the ids of legend entries and other parts that aren't drawn.
+      `cv` stays in the legend, dimmed, where a click brings it back.
+      `-cv` is concealed: it leaves the legend too, as for what a course has yet to teach.
+      `error.test` and `-error.test` hold for the plot of that name alone; `test` is also the test points.
+      The error plot has train, test, cv, bayes, linear, best_k and one_se_k. The canvas has map, vote,
+      points, class_0, class_1, … and each overlay's name. Other ids come from labels, by `hidden.id_of`.
+    maximised: the name of the plot that fills its page: canvas, error, pin1, or a lab's, such as bias_fits.
     """
 
     page: str = "explore"
@@ -28,8 +37,8 @@ class ViewState:
     leave_out: bool = False
     on_test: bool = False
     strokes: tuple[tuple[Place, ...], ...] = ()  # on the pad of the Digits lab
-    hidden: tuple[str, ...] = ()  # the ids of the legend entries and other parts that aren't shown
-    maximised: str | None = None  # the name of the plot that fills its page
+    hidden: tuple[str, ...] = ()
+    maximised: str | None = None
 
     def __post_init__(self) -> None:
         places = [*(self.window or ()), *(self.pinned if isinstance(self.pinned, tuple) else ())]
@@ -40,13 +49,21 @@ class ViewState:
         ):
             raise InputError("The view has no extent.")
 
+    def hidden_in(self, plot: str) -> Hidden:
+        return Hidden.of(self.hidden, plot)
+
     def after(self, old: Study, new: Study) -> "ViewState":
         """This state without the parts that a change from `old` to `new` makes invalid."""
         if data_key(old) != data_key(new):
+            if new.lesson and new.lesson == old.lesson:  # a new population gives nothing away
+                return ViewState(self.page, hidden=self.hidden, maximised=self.maximised)
             return ViewState(self.page)
+        kept = self
+        if old.lesson and not new.lesson:
+            kept = replace(kept, hidden=tuple(each for each in self.hidden if not each.startswith(CONCEALED)))
         if axes_key(old) != axes_key(new):
-            return replace(self, window=None, pinned=self.pinned if isinstance(self.pinned, RowRef) else None)
-        return self
+            return replace(kept, window=None, pinned=self.pinned if isinstance(self.pinned, RowRef) else None)
+        return kept
 
 
 def data_key(study: Study) -> Hashable:

@@ -30,6 +30,7 @@ def export_all(
     """
     with ExitStack() as cleanup:
         frozen = context.snapshot()
+        frozen.document.look(maximised=None)
         cleanup.callback(frozen.deleteLater)
         pages = []
         for key in dict.fromkeys(("explore", "results", frozen.document.view_state.page)):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QPoint, Qt
+from PySide6.QtCore import QObject, QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from knnstudio.gui.context import AppContext
@@ -21,6 +21,8 @@ from knnstudio.study.numbers import FORMATS
 
 class Exporter(QObject):
     """The export commands and their menus. Each asks for a file, and starts a workflow that writes it."""
+
+    popping_up = Signal(object, object)  # a plot and its menu, for other commands to join
 
     def __init__(
         self, context: AppContext, workflows: Workflows, window: QWidget, page: Callable[[], Page]
@@ -72,6 +74,8 @@ class Exporter(QObject):
             menu = QMenu(self._window)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             self._offer(plot, menu)
+            menu.addSeparator()
+            self.popping_up.emit(plot, menu)
             menu.popup(position)
 
     def _with_plot(self, run: Callable[[Plot], None]) -> None:

@@ -48,6 +48,7 @@ def offscreen_copy(plot: Plot, size: ExportSize) -> Iterator[Plot]:
     """A copy of the plot, laid out at the export's size."""
     theme = replace(LIGHT, scale=plot.theme.scale) if size.white else plot.theme
     copy = Plot(plot.name, theme, self_framing=plot.self_framing)
+    copy.hidden, copy.for_export = plot.hidden, True
     try:
         show_offscreen(copy, QSize(size.width, size.height))
         copy.show_figure(plot.figure)

@@ -167,9 +167,14 @@ class Axis(pg.AxisItem):
         return metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, 76 * self._theme.scale)
 
 
+def round_step(least: float) -> float:
+    """The next of 1, 2 and 5 times a power of ten."""
+    decade = 10.0 ** math.floor(math.log10(least))
+    return next(factor * decade for factor in (1, 2, 5, 10, 20) if factor * decade >= least)
+
+
 def _round_numbers(low: float, high: float, least_step: float) -> list[float]:
-    decade = 10.0 ** math.floor(math.log10(least_step))
-    step = next(factor * decade for factor in (1, 2, 5, 10, 20) if factor * decade >= least_step)
+    step = round_step(least_step)
     return [index * step for index in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 

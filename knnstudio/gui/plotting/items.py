@@ -6,17 +6,30 @@ import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.Qt.internals import PrimitiveArray  # private, so pyproject.toml bounds the version
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPixmap, QPolygonF
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetricsF,
+    QImage,
+    QPainter,
+    QPen,
+    QPixmap,
+    QPolygonF,
+    QRadialGradient,
+)
 from PySide6.QtWidgets import QGraphicsItem
 
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.maps.contours import chained
 from knnstudio.gui.plotting.legend import paint_marker
+from knnstudio.gui.theme import faded
 
 # Qt's rasteriser misdraws coordinates far beyond the screen.
 FAR = 1e6
 # Beyond this many segments, only Qt's hairline pen is quick enough.
 MANY_SEGMENTS = 12_000
+CALLOUT_STEPS = 48  # across the view, between the places that a callout tries
+TAG_TEXT = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignCenter
 
 MarkerStyle = tuple[str, QColor | None, QPen | None]  # symbol, fill and outline
 TagStyle = tuple[QFont, QColor, QColor]  # font, text colour and background
@@ -207,6 +220,18 @@ class Texts(Layer):
             painter.drawText(QRectF(x - 200, y - 50, 400, 100), Qt.AlignmentFlag.AlignCenter, text)
 
 
+class Veil(Layer):
+    """A disc of a colour around a place, which thins out towards its rim."""
+
+    def draw(self, painter: QPainter, place: Array, size: float, colour: QColor) -> None:
+        centre = QPointF(*self.pixels(place))
+        gradient = QRadialGradient(centre, size / 2)
+        gradient.setStops([(0.0, faded(colour, 0.85)), (0.7, faded(colour, 0.8)), (1.0, faded(colour, 0))])
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(gradient)
+        painter.drawEllipse(centre, size / 2, size / 2)
+
+
 class Tag(Layer):
     """Plain text on a rounded background, centred `lift` pixels above a place and kept inside the view.
 
@@ -216,20 +241,54 @@ class Tag(Layer):
     def draw(
         self, painter: QPainter, place: Array, default: Array, lift: float, text: str, style: TagStyle
     ) -> None:
-        font, ink, plate = style
-        room = self._box.adjusted(2, 2, -2, -2)
-        flags = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignCenter
-        box = QFontMetricsF(font).boundingRect(room.adjusted(10, 0, -10, 0), flags, text)
-        box.adjust(-7, -3, 7, 3)
+        room, box = self._box.adjusted(2, 2, -2, -2), _tag_box(self._box, text, style)
         x, y = np.where(np.isnan(place), default * self.extent, self.pixels(place))
         if not self._box.adjusted(-1, -1, 1, 1).contains(x, y):
             return
         box.moveCenter(QPointF(x, y - lift if y - lift - box.height() / 2 > 0 else y + lift))
         box.moveLeft(max(room.left(), min(box.left(), room.right() - box.width())))
         box.moveTop(max(room.top(), min(box.top(), room.bottom() - box.height())))
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(plate)
-        painter.drawRoundedRect(box, 5, 5)
-        painter.setFont(font)
-        painter.setPen(ink)
-        painter.drawText(box, flags, text)
+        _paint_tag(painter, box, text, style)
+
+
+class Callout(Layer):
+    """A tag near a place, `gap` pixels clear of the `avoided` places, or of as many as can be."""
+
+    def box(self, place: Array, avoided: Array, gap: float, text: str, style: TagStyle) -> QRectF:
+        box, target = _tag_box(self._box, text, style), self.pixels(place)
+        half = np.array(box.size().toTuple()) / 2
+        # The centres to try are a grid through the place, so that the tag moves smoothly with it.
+        offsets = np.linspace(-1, 1, 2 * CALLOUT_STEPS + 1)[:, None] * self.extent
+        xs, ys = np.minimum(np.maximum(target + offsets, half + 2), self.extent - half - 2).T
+        points = self.pixels(avoided)
+        across, down = (
+            (np.abs(centres[:, None] - points[:, axis]) < half[axis] + gap).astype(np.float32)
+            for axis, centres in enumerate((xs, ys))
+        )
+        # Above is preferred, since the mouse pointer hangs below.
+        away = np.hypot((xs - target[0])[:, None], (ys - target[1]) * np.where(ys > target[1], 1.8, 1))
+        column, row = np.unravel_index(np.argmin(FAR * (across @ down.T).astype(float) + away), away.shape)
+        box.moveCenter(QPointF(xs[column], ys[row]))
+        return box
+
+    def draw(
+        self, painter: QPainter, place: Array, avoided: Array, gap: float, text: str, style: TagStyle
+    ) -> None:
+        if self._box.adjusted(-1, -1, 1, 1).contains(*self.pixels(place)):
+            _paint_tag(painter, self.box(place, avoided, gap, text, style), text, style)
+
+
+def _tag_box(view: QRectF, text: str, style: TagStyle) -> QRectF:
+    box = QFontMetricsF(style[0]).boundingRect(view.adjusted(12, 2, -12, -2), TAG_TEXT, text)
+    pad = style[0].pixelSize() / 4
+    return box.adjusted(-2.4 * pad, -pad, 2.4 * pad, pad)
+
+
+def _paint_tag(painter: QPainter, box: QRectF, text: str, style: TagStyle) -> None:
+    font, ink, plate = style
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(plate)
+    painter.drawRoundedRect(box, 5, 5)
+    painter.setFont(font)
+    painter.setPen(ink)
+    painter.drawText(box, TAG_TEXT, text)

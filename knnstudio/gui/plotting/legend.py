@@ -13,6 +13,7 @@ from knnstudio.gui.icons import SIDE
 from knnstudio.gui.theme import LIGHT, Theme, class_symbol
 
 MAX_LEGEND_ROWS = 3
+DIMMED_OPACITY = 0.35
 # So that every shape looks as large as the circle.
 OPTICAL_SIZE = {"s": 0.9, "t": 1.12, "t1": 1.12, "d": 1.2, "p": 1.1, "star": 1.35, "+": 1.1}
 WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop
@@ -20,7 +21,10 @@ WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFl
 
 @dataclass(frozen=True)
 class Key:
-    """One entry of a legend: a line, a marker, a swatch, or a colour ramp that ends at `until`."""
+    """One entry of a legend: a line, a marker, a plain or striped swatch, or a ramp that ends at `until`.
+
+    `ids` name the parts that it belongs to, outermost first. It is `dimmed` while one of them is hidden.
+    """
 
     text: str
     pen: QPen | None = None
@@ -28,6 +32,9 @@ class Key:
     fill: QColor | None = None
     ramp: tuple[QColor, ...] = ()
     until: str = ""
+    stripes: tuple[QColor, ...] = ()
+    ids: tuple[str, ...] = ()
+    dimmed: bool = False
 
 
 def paint_marker(
@@ -112,11 +119,14 @@ class Legend(pg.GraphicsWidget):
             x += needed + gap
         self.setFixedHeight((row + 1) * height + 6 if self.keys else 0)
 
+    def key_at(self, position: QPointF) -> Key | None:
+        return next((key for key, _, box in self._placed if box.contains(position)), None)
+
     def _sample_width(self, key: Key) -> float:
         if key.ramp:
             return self._ramp_width
         line = key.pen is not None and key.symbol is None
-        return self._theme.scale * (18 if line else 10 if key.fill or key.symbol else 0)
+        return self._theme.scale * (18 if line or key.stripes else 10 if key.fill or key.symbol else 0)
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         scale, middle = self._theme.scale, Qt.AlignmentFlag.AlignVCenter
@@ -125,6 +135,7 @@ class Legend(pg.GraphicsWidget):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for key, text, box in self._placed:
             sample = QRectF(box.left(), box.center().y() - 5 * scale, self._sample_width(key), 10 * scale)
+            painter.setOpacity(DIMMED_OPACITY if key.dimmed else 1)
             painter.setPen(QColor(self._theme.ink))
             if key.ramp:
                 painter.drawText(box, middle, text)
@@ -138,6 +149,8 @@ class Legend(pg.GraphicsWidget):
             if key.symbol:
                 paint_marker(painter, sample.center(), 9 * scale, key.symbol, key.fill, key.pen)
                 continue
+            for index, colour in enumerate(key.stripes):
+                painter.fillRect(sample.adjusted(index * sample.width() / len(key.stripes), 0, 0, 0), colour)
             if key.fill:
                 painter.fillRect(sample, key.fill)
             if key.pen:

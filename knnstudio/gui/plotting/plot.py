@@ -17,18 +17,22 @@ from PySide6.QtGui import (
     QResizeEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QGraphicsGridLayout, QGraphicsItem
+from PySide6.QtWidgets import QGraphicsGridLayout, QGraphicsItem, QPushButton
 
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.maps.plane import Grid
 from knnstudio.engine.progress import Steps
 from knnstudio.gui.plotting import items
 from knnstudio.gui.plotting.axis import Axis, Scale
-from knnstudio.gui.plotting.legend import Caption, Legend
+from knnstudio.gui.plotting.legend import Caption
+from knnstudio.gui.plotting.legend_view import LegendView
 from knnstudio.gui.plotting.sketch import Figure, Sketch
 from knnstudio.gui.theme import Theme
+from knnstudio.gui.widgets.basic import button
+from knnstudio.study.hidden import Hidden
 
 MARGINS = (8, 4, 16, 4)
+MAXIMISE_KEY = "Z"
 
 
 class Pointer:
@@ -60,20 +64,26 @@ class Keys:
         """The plot has gained or lost the keyboard's focus."""
 
 
-class Plot(pg.GraphicsView):
+class Plot(LegendView):
     """A widget that shows a `Figure`, with its title, legend, axes and caption.
 
     `name` is the stem of exported files. A plot that isn't `self_framing` keeps the range it is given.
     `refine` recomputes the figure for another grid of pixels, where it depends on one.
+    `scope` is the name under which its parts are hidden; plots with one legend share it.
+    A plot `for_export` leaves hidden parts out of its legend, where the screen dims them.
     """
 
     menu_requested = Signal(object, object)
+    maximise_requested = Signal()
     view_changed = Signal()
     title_changed = Signal(str)
 
     def __init__(self, name: str, theme: Theme, *, self_framing: bool = True) -> None:
-        super().__init__(background=theme.paper)
+        super().__init__(theme)
         self.name, self.theme, self.self_framing = name, theme, self_framing
+        self.scope, self.hidden, self.for_export = name, Hidden(), False
+        self.maximised = False
+        self.restore: QPushButton | None = None
         self.figure: Figure | None = None
         self.problem = ""
         self.pointer = Pointer()
@@ -87,7 +97,7 @@ class Plot(pg.GraphicsView):
         self.view = pg.ViewBox(enableMouse=False, enableMenu=False, defaultPadding=0)
         self.view.disableAutoRange()
         self.axes = (Axis("bottom", self.view), Axis("left", self.view))
-        self.title, self.legend, self.caption = Caption(), Legend(), Caption()
+        self.title, self.caption = Caption(), Caption()
         layout = QGraphicsGridLayout()
         layout.setContentsMargins(*MARGINS)
         layout.setSpacing(0)
@@ -110,7 +120,7 @@ class Plot(pg.GraphicsView):
     def show_figure(self, figure: Figure | None, problem: str = "") -> None:
         """Draw the figure, or else say what the `problem` is."""
         self.figure, self.problem = figure, problem
-        sketch = Sketch(self.theme)
+        sketch = Sketch(self.theme, self.hidden)
         if figure:
             figure.draw(sketch)
         else:
@@ -122,10 +132,11 @@ class Plot(pg.GraphicsView):
         self.setAccessibleName(sketch.title or self.name)
         self.title.set_text(sketch.title, theme.font(13, bold=True), theme.ink)
         self.caption.set_text(sketch.caption, theme.font(11), theme.muted)
-        self.legend.set_keys(sketch.keys, theme)
+        keys = [key for key in sketch.keys if not (key.dimmed and self.for_export)]
+        self.legend.set_keys(keys, theme)
         for axis, scale in zip(self.axes, (sketch.x, sketch.y), strict=True):
             axis.show_scale(scale, theme)
-        texts = (sketch.title, sketch.caption, sketch.keys, sketch.x.title, sketch.y.title, theme)
+        texts = (sketch.title, sketch.caption, keys, sketch.x.title, sketch.y.title, theme)
         if texts != self._texts:
             self._texts = texts
             self.title_changed.emit(sketch.title)
@@ -147,6 +158,30 @@ class Plot(pg.GraphicsView):
         self.theme = theme
         self.setBackground(theme.paper)
         self.show_figure(self.figure, self.problem)
+
+    def hide_parts(self, hidden: Hidden) -> None:
+        if hidden != self.hidden:
+            self.hidden = hidden
+            self.show_figure(self.figure, self.problem)
+
+    def set_maximised(self, maximised: bool) -> None:
+        """Show or hide the button that leads back. The page makes the room."""
+        if maximised == self.maximised:
+            return
+        self.maximised = maximised
+        if self.restore is None:
+            hint = f"Show the rest of the page again ({MAXIMISE_KEY})."
+            self.restore = button("Restore", hint, self.maximise_requested.emit)
+            self.restore.setParent(self)
+        self.restore.setVisible(maximised)
+        self._fit_texts()
+
+    def hint_at(self, position: QPointF) -> str:
+        if self._is_on_title(position):
+            return (
+                f"Double-click to {'restore' if self.maximised else 'maximise'} this plot ({MAXIMISE_KEY})."
+            )
+        return super().hint_at(position)
 
     def grid(self, ratio: float | None = None) -> Grid:
         """One cell for each device pixel of the view."""
@@ -205,9 +240,17 @@ class Plot(pg.GraphicsView):
             self.scene().removeItem(layer)
 
     def _fit_texts(self) -> None:
-        for text in (self.title, self.legend, self.caption):
-            text.fit(self.width() - MARGINS[0] - MARGINS[2])
+        width, taken = self.width() - MARGINS[0] - MARGINS[2], 0
+        if self.restore and self.maximised:
+            self.restore.adjustSize()
+            taken = self.restore.width()
+            self.restore.move(self.width() - MARGINS[2] - taken, MARGINS[1])
+        for text, room in ((self.title, width - taken), (self.legend, width - taken), (self.caption, width)):
+            text.fit(room)
         self._layout.activate()
+
+    def _is_on_title(self, position: QPointF) -> bool:
+        return bool(self.title.sceneBoundingRect().contains(position))
 
     def _follow_view(self) -> None:
         for layer in self._layers:
@@ -252,7 +295,10 @@ class Plot(pg.GraphicsView):
         self.pointer.press(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.pointer.press(event)
+        if event.button() == Qt.MouseButton.LeftButton and self._is_on_title(event.position()):
+            self.maximise_requested.emit()
+        else:
+            self.pointer.press(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.pointer.move(event)

@@ -1,7 +1,8 @@
 """What a figure draws with. A sketch only lists its marks; the plot then reuses the items it can."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -17,11 +18,13 @@ from knnstudio.gui.plotting.axis import Scale
 from knnstudio.gui.plotting.legend import Key
 from knnstudio.gui.theme import Theme, class_symbol, faded
 from knnstudio.gui.widgets.basic import figure_text
+from knnstudio.study.hidden import Hidden, class_id, id_of
 from knnstudio.study.numbers import Numbers
 
 Colour = QColor | str
 DASHED, DOTTED = (4.0, 2.5), (0.1, 2.2)
 RAMP_MARKER_LEVELS = 32
+CALLOUT_GAP = 12  # from a marker's centre
 
 
 @dataclass(frozen=True)
@@ -48,10 +51,11 @@ class Sketch:
     """A display list: the marks, legend keys and texts of one figure.
 
     Set `x` and `y` first: marks are given in data units, and placed by those scales.
+    A mark with a label gets a legend entry that hides it. Marks that hide together go in one `part`.
     """
 
-    def __init__(self, theme: Theme) -> None:
-        self.theme = theme
+    def __init__(self, theme: Theme, hidden: Hidden | None = None) -> None:
+        self.theme, self.hidden = theme, hidden or Hidden()
         self.x, self.y = Scale(), Scale()
         self.title = self.caption = ""
         self.gridlines = True
@@ -59,6 +63,24 @@ class Sketch:
         self.keys: list[Key] = []
         self.marks: list[tuple[type[items.Layer], tuple[Any, ...]]] = []
         self._extents: list[Array] = []
+        self._depth = 0
+
+    @contextmanager
+    def part(self, name: str) -> Iterator[None]:
+        """What is drawn within has this id. While it is hidden, its marks are dropped and its keys dimmed."""
+        marks, extents, keys = len(self.marks), len(self._extents), len(self.keys)
+        self._depth += 1
+        yield
+        self._depth -= 1
+        hidden = name in self.hidden
+        if hidden:
+            del self.marks[marks:], self._extents[extents:]
+        listed = [] if name in self.hidden.concealed else self.keys[keys:]
+        self.keys[keys:] = [replace(key, ids=(name, *key.ids), dimmed=key.dimmed or hidden) for key in listed]
+
+    def labelled(self, label: str) -> AbstractContextManager[None]:
+        """A part whose id comes from a label, unless a part is open already."""
+        return self.part(id_of(label)) if label and not self._depth else nullcontext()
 
     def pen(self, colour: Colour, width: float = 2.0, dashes: Sequence[float] = ()) -> QPen:
         pen = QPen(QColor(colour), width * self.theme.scale)
@@ -72,29 +94,33 @@ class Sketch:
         """`y` may be (lines, len(x)) for a fan of lines. Only `framed` marks widen the automatic range."""
         lifted = np.full((len(np.atleast_2d(y)), len(x) + 1), np.nan)
         lifted[:, :-1] = y
-        places = self._places(np.tile(np.append(x, np.nan), len(lifted)), lifted.ravel(), framed)
-        if len(x) == 1:
-            self.marks.append((items.Markers, (places, None, [("o", pen.color(), None)], 3 * pen.widthF())))
-        self.strokes(places, pen, label)
+        with self.labelled(label):
+            places = self._places(np.tile(np.append(x, np.nan), len(lifted)), lifted.ravel(), framed)
+            if len(x) == 1:
+                style = "o", pen.color(), None
+                self.marks.append((items.Markers, (places, None, [style], 3 * pen.widthF())))
+            self.strokes(places, pen, label)
 
     def strokes(self, vertices: Array, pen: QPen, label: str = "") -> None:
         """Lines through (m, 2) places, where NaN lifts the pen."""
-        self.marks.append((items.CachedStrokes if len(vertices) > 1500 else items.Strokes, (vertices, pen)))
-        self._key(Key(label, pen))
+        self._add(
+            items.CachedStrokes if len(vertices) > 1500 else items.Strokes, (vertices, pen), Key(label, pen)
+        )
 
     def band(self, x: Any, low: Any, high: Any, fill: Colour, label: str = "") -> None:
-        outline = self._places(np.append(x, x[::-1]), np.append(low, high[::-1]), True)
-        self.areas(outline[None], fill, label)
+        with self.labelled(label):
+            outline = self._places(np.append(x, x[::-1]), np.append(low, high[::-1]), True)
+            self.areas(outline[None], fill, label)
 
     def bars(self, edges: Array, heights: Array, fill: Colour, label: str = "") -> None:
         self.band(edges.repeat(2)[1:-1], np.zeros(2 * len(heights)), heights.repeat(2), fill, label)
 
     def areas(self, shapes: Array, fill: Colour, label: str = "") -> None:
-        self.marks.append((items.Areas, (shapes, QColor(fill))))
-        self._key(Key(label, fill=QColor(fill)))
+        self._add(items.Areas, (shapes, QColor(fill)), Key(label, fill=QColor(fill)))
 
     def level(self, y: float, pen: QPen, label: str = "", *, framed: bool = True) -> None:
-        self._rule(1, self._places([np.nan], [y], framed)[:, 1], pen, label)
+        with self.labelled(label):
+            self._rule(1, self._places([np.nan], [y], framed)[:, 1], pen, label)
 
     def upright(self, x: float, pen: QPen, label: str = "") -> None:
         self._rule(0, np.atleast_1d(self.x.place(x)), pen, label)
@@ -112,8 +138,9 @@ class Sketch:
         """`points` is (m, 2)."""
         x, y = np.reshape(points, (-1, 2)).T
         style = self.marker_style(symbol, QColor(colour), size, hollow)
-        self.marks.append((items.Markers, (self._places(x, y, True), None, [style], size * self.theme.scale)))
-        self._key(Key(label, style[2], symbol, style[1]))
+        with self.labelled(label):
+            content = self._places(x, y, True), None, [style], size * self.theme.scale
+            self._add(items.Markers, content, Key(label, style[2], symbol, style[1]))
 
     def class_dots(
         self,
@@ -127,9 +154,13 @@ class Sketch:
     ) -> None:
         colours = map(self.theme.class_colour, range(len(classes)))
         styles = [self.marker_style(class_symbol(c), each, size, hollow) for c, each in enumerate(colours)]
+        if hidden := [c for c in range(len(classes)) if class_id(c) in self.hidden]:
+            shown = ~np.isin(y, hidden)
+            places, y = places[shown], y[shown]
         self.marks.append((items.Markers, (places, y, styles, size * self.theme.scale)))
-        for name, (symbol, fill, pen) in zip(classes if keyed else (), styles, strict=False):
-            self._key(Key(name, pen if hollow else None, symbol, fill))
+        for index, (symbol, fill, pen) in enumerate(styles if keyed else ()):
+            with self.part(class_id(index)):
+                self.keys.append(Key(classes[index], pen if hollow else None, symbol, fill))
 
     def value_dots(
         self, places: Array, y: Array, span: tuple[float, float], size: float, symbol: str = "o"
@@ -161,10 +192,25 @@ class Sketch:
 
     def tag(self, x: float, y: float, text: str, *, lift: float = 0, accent: bool = False) -> None:
         """A label above a place; with NaN for y, at the top of the plot."""
-        theme, place = self.theme, self._places([x], [y], False)[0]
-        plate = QColor(theme.accent) if accent else theme.tint(theme.ink, 0.88)
-        style = theme.font(11, bold=accent), QColor(theme.on_accent if accent else theme.paper), plate
-        self.marks.append((items.Tag, (place, (0.5, 0.0), lift * theme.scale, text, style)))
+        place, lift = self._places([x], [y], False)[0], lift * self.theme.scale
+        self.marks.append((items.Tag, (place, (0.5, 0.0), lift, text, self._tag_style(accent))))
+
+    def callout(self, place: Array, text: str, avoided: Array, *, accent: bool = False) -> None:
+        """A label as near to a place as it can be without covering any of the `avoided` places (m, 2)."""
+        content = place, avoided, CALLOUT_GAP * self.theme.scale, text, self._tag_style(accent)
+        self.marks.append((items.Callout, content))
+
+    def cross(self, place: Array, colour: Colour, size: float) -> None:
+        """A cross with a halo, which shows on any background."""
+        halo = "+", QColor(self.theme.paper), QPen(QColor(self.theme.paper), 3 / size)
+        styles: list[items.MarkerStyle] = [halo, ("+", QColor(colour), QPen(QColor(colour), 0.6 / size))]
+        self.marks.append(
+            (items.Markers, (np.array([place] * 2), np.arange(2), styles, size * self.theme.scale))
+        )
+
+    def veil(self, place: Array, size: float) -> None:
+        """Fade what has been drawn around a place."""
+        self.marks.append((items.Veil, (place, size * self.theme.scale, QColor(self.theme.paper))))
 
     def current(self, x: float, text: str) -> None:
         """Mark the current value of what the horizontal axis measures."""
@@ -189,6 +235,11 @@ class Sketch:
             spans.append((low, high if high > low else low + 1))
         return spans
 
+    def _tag_style(self, accent: bool) -> items.TagStyle:
+        theme = self.theme
+        plate = QColor(theme.accent) if accent else theme.tint(theme.ink, 0.88)
+        return theme.font(11, bold=accent), QColor(theme.on_accent if accent else theme.paper), plate
+
     def _places(self, x: Any, y: Any, framed: bool) -> Array:
         places = np.column_stack([self.x.place(np.asarray(x, float)), self.y.place(np.asarray(y, float))])
         if framed:
@@ -197,9 +248,10 @@ class Sketch:
 
     def _rule(self, axis: int, places: Array, pen: QPen, label: str) -> None:
         if np.isfinite(places).all():
-            self.marks.append((items.Rules, (axis, places, pen)))
-            self._key(Key(label, pen))
+            self._add(items.Rules, (axis, places, pen), Key(label, pen))
 
-    def _key(self, key: Key) -> None:
-        if key.text:
-            self.keys.append(key)
+    def _add(self, kind: type[items.Layer], content: tuple[Any, ...], key: Key) -> None:
+        with self.labelled(key.text):
+            self.marks.append((kind, content))
+            if key.text:
+                self.keys.append(key)

@@ -19,6 +19,7 @@ from knnstudio.gui.panels.k_bar import KBar
 from knnstudio.gui.panels.status import StatusBar
 from knnstudio.gui.recent import fill_with_recent
 from knnstudio.gui.shell import help
+from knnstudio.gui.shell.plot_commands import PlotCommands
 from knnstudio.gui.shell.study_files import StudyFiles
 from knnstudio.gui.widgets.basic import action, add_menu, tip
 from knnstudio.gui.widgets.dialogs import ask_to_open
@@ -111,14 +112,15 @@ class Menus:
         k = k_bar.smaller, k_bar.larger, k_bar.play
         self._menu("&Edit", *steps, None, sample, population, None, *k, None, status.cancel, status.resume)
 
-    def add_view(self, present: QAction) -> None:
+    def add_view(self, present: QAction, plots: PlotCommands) -> None:
         modes = QActionGroup(self._window)
         for mode in Mode:
             choice = modes.addAction(action(self._window, mode.label, partial(self._set_mode, mode)))
             choice.setCheckable(True)
             choice.setChecked(mode is self._context.appearance.mode)
         self.toolbar.addSeparator()
-        self._menu("&View", *modes.actions(), None, self._tool(present, "present"))
+        entries = *modes.actions(), None, plots.maximise, plots.show_all
+        self._menu("&View", *entries, None, self._tool(present, "present"))
 
     def add_course(self, navigation: CourseNavigation) -> None:
         self.course = self._menu("&Course", navigation.resume, navigation.next, navigation.previous, None)

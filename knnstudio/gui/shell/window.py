@@ -17,6 +17,7 @@ from knnstudio.gui.panels.sidebar import Sidebar
 from knnstudio.gui.panels.status import StatusBar
 from knnstudio.gui.shell.autosave import Autosave
 from knnstudio.gui.shell.menus import Menus
+from knnstudio.gui.shell.plot_commands import PlotCommands
 from knnstudio.gui.shell.presentation import Presentation
 from knnstudio.gui.shell.study_files import StudyFiles
 from knnstudio.gui.tasks.workflows import EXPORTING, SAVING, Workflow, Workflows
@@ -45,6 +46,8 @@ class MainWindow(QMainWindow):
         self.sidebar, self.tabs, self.k_bar = Sidebar(context, self.tables), Tabs(context), KBar(context)
         self.status = StatusBar(context, self.workflows)
         self.exporter = Exporter(context, self.workflows, self, lambda: self.tabs.page)
+        self.plot_commands = PlotCommands(context, self, lambda: self.tabs.page)
+        self.exporter.popping_up.connect(self.plot_commands.offer)
         self.studies = StudyFiles(context, self.workflows, self)
         self.autosave = Autosave(context, self.studies, self)
         self.navigation = CourseNavigation(context, self.player, self)
@@ -64,7 +67,7 @@ class MainWindow(QMainWindow):
         self.strip.addWidget(self.presentation.buttons)
         menus.add_file(self.studies, self.tables, self.exporter, self.open)
         menus.add_edit(self.sidebar.data, self.k_bar, self.status)
-        menus.add_view(self.presentation.toggle)
+        menus.add_view(self.presentation.toggle, self.plot_commands)
         menus.add_course(self.navigation)
         menus.add_help()
         self.setAcceptDrops(True)

@@ -64,8 +64,8 @@ class ComparePage(Page):
         if comparison and comparison.setup != comparison_key(self.context.study)[0]:
             return
         self.comparison = comparison
-        self._side.setVisible(comparison is not None)
         if comparison is None:
+            self._side.hide()
             self.figure.show_figure(None, problem)
             return
         self.ranking.show_numbers(comparison.ranking())
@@ -77,6 +77,7 @@ class ComparePage(Page):
 
     def _draw(self) -> None:
         if comparison := self.comparison:
+            self._side.setHidden(self.figure.maximised)
             rank, study = self.ranking.selected_row(), self.context.study
             entry = comparison.entries[rank]
             self.figure.show_figure(Figure(partial(_draw, comparison, entry), comparison.numbers))
@@ -126,6 +127,7 @@ def _draw(comparison: Comparison, chosen: RankedModel, sketch: Sketch) -> None:
             colour = theme.class_colour(rank) if rank < LEADERS else theme.ink
             pen = sketch.pen(colour, 3 if entry is chosen else 1.6, () if rank < LEADERS else DASHED)
             name = entry.model.description.removesuffix(" weights").replace(" scaling", "")
-            sketch.line(ks, entry.cv.error, pen, f"{rank + 1}. {name}")
-            sketch.dots((entry.best_k, entry.error), colour, size=10)
+            with sketch.part(f"rank_{rank + 1}"):
+                sketch.line(ks, entry.cv.error, pen, f"{rank + 1}. {name}")
+                sketch.dots((entry.best_k, entry.error), colour, size=10)
     sketch.keys.reverse()

@@ -10,7 +10,9 @@ from knnstudio.engine.params import Params
 from knnstudio.gui.plotting.axis import count_scale, error_scale
 from knnstudio.gui.plotting.sketch import DASHED, DOTTED, Figure, Sketch
 from knnstudio.gui.theme import faded
+from knnstudio.gui.views.error_range import error_range
 from knnstudio.study.analyses.curves import Curves
+from knnstudio.study.hidden import Hidden, id_of
 
 
 def n_over_k_title(model: Params) -> str:
@@ -36,37 +38,41 @@ class ErrorFigure:
         return min(max(round(rows / x if self.by_freedom else x), 1), rows)
 
     def draw(self, sketch: Sketch) -> None:
-        curves, theme = self.curves, sketch.theme
+        curves, theme, hidden = self.curves, sketch.theme, sketch.hidden
         errors, x, rows = curves.knn, self.x_of(curves.ks), curves.training_rows
         reach = max(int(curves.ks[-1]), min(self.k, rows))
         model, dataset = curves.setup.model, curves.setup.split.dataset
         ratio = "degrees of freedom" if model.weights.is_uniform else "n / k"
         sketch.title = f"Error against {ratio if self.by_freedom else 'k'}"
         sampled = "Scored on a sample." if curves.sample_note else ""
-        sketch.caption = f"{curves.zero_training_error} {sampled}".strip()
+        sketch.caption = f"{'' if 'train' in hidden else curves.zero_training_error} {sampled}".strip()
         freedom = count_scale(rows, n_over_k_title(model), rows / reach)
         sketch.x = freedom if self.by_freedom else count_scale(reach)
         # The baseline is shown on the same rows as the curve that best shows what new data would give.
         _, test, cv, _ = curves.linear.at(0)
-        on_test = math.isnan(cv) or dataset.recipe is not None
+        on_test = math.isnan(cv) or dataset.recipe is not None or "cv" in hidden.concealed
         baseline = test if on_test else cv
-        sketch.y = error_scale(curves.error_name, bool(dataset.classes), self._height(baseline))
+        sketch.y = error_scale(curves.error_name, bool(dataset.classes), self._range(baseline, hidden))
 
         if errors.cv:
             cv_x, band = x[: len(errors.cv.error)], np.nan_to_num(errors.cv.band)
-            sketch.band(cv_x, errors.cv.error - band, errors.cv.error + band, faded(theme.cv, 0.16))
+            with sketch.part("cv"):
+                sketch.band(cv_x, errors.cv.error - band, errors.cv.error + band, faded(theme.cv, 0.16))
         if errors.train is not None:
             sketch.line(x, errors.train, sketch.pen(theme.train, 1.7), "Train")
         if errors.test is not None:
-            sketch.line(x, errors.test, sketch.pen(theme.test, 1.7), curves.setup.test_name)
+            with sketch.part("test"):
+                sketch.line(x, errors.test, sketch.pen(theme.test, 1.7), curves.setup.test_name)
         if errors.cv:
             name = "CV ± sd" if curves.setup.split.splitting.scheme == "subsample" else "CV ± SE"
-            sketch.line(cv_x, errors.cv.error, sketch.pen(theme.cv, 1.7), name)
+            with sketch.part("cv"):
+                sketch.line(cv_x, errors.cv.error, sketch.pen(theme.cv, 1.7), name)
         if curves.floor is not None:
             name = "Bayes error" if dataset.classes else "Noise σ²"
-            sketch.level(curves.floor, sketch.pen(theme.ink, 1.3, DASHED), name)
+            with sketch.part("bayes"):
+                sketch.level(curves.floor, sketch.pen(theme.ink, 1.3, DASHED), name)
         name = f"Linear ({'test' if on_test else 'CV'})"
-        sketch.level(baseline, sketch.pen(theme.linear, 2.2, DOTTED), name)
+        sketch.level(baseline, sketch.pen(theme.linear, 2.4, DOTTED), name)
         # The smaller on top, so that both show where they coincide.
         for k, name, symbol, size, colour in (
             (curves.best_k, "Best k", "o", 13, theme.cv),
@@ -74,17 +80,17 @@ class ErrorFigure:
         ):
             if k is not None and errors.cv:
                 point = self.x_of(k), errors.cv.error[curves.index_of(k)]
-                sketch.dots(point, colour, name, size=size, symbol=symbol)
+                with sketch.part("cv"), sketch.part(id_of(name)):
+                    sketch.dots(point, colour, name, size=size, symbol=symbol)
         sketch.current(float(self.x_of(self.k)), f"k = {self.k:,}")
 
-    def _height(self, baseline: float) -> tuple[float, float]:
-        """From zero to a round number, so that the axis seldom moves while points are drawn."""
-        errors = self.curves.knn
-        shown = [errors.train, errors.test, errors.cv.error if errors.cv else None]
-        top = max(float(values.max()) for values in shown if values is not None)
-        if baseline < 3 * top:  # a hopeless baseline would flatten the curves
-            top = max(top, baseline)
-        top = 1.12 * top if 0 < top < 1e300 else 1.0
-        decade = 10.0 ** math.floor(math.log10(top))
-        top = next(f * decade for f in (1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 20) if f * decade >= top)
-        return -0.02 * top, top
+    def _range(self, baseline: float, hidden: Hidden) -> tuple[float, float]:
+        """Of what is shown. The errors at the current k are always in view."""
+        errors, floor, at = self.curves.knn, self.curves.floor, self.curves.index_of(self.k)
+        named = {"train": errors.train, "test": errors.test, "cv": errors.cv.error if errors.cv else None}
+        shown = {name: curve for name, curve in named.items() if curve is not None and name not in hidden}
+        needed = [curve[-1 if at is None else min(at, len(curve) - 1)] for curve in shown.values()]
+        if floor is not None and "bayes" not in hidden:
+            needed.append(floor)
+        train = shown.pop("train", None)
+        return error_range([*shown.values()], train, needed, math.nan if "linear" in hidden else baseline)

@@ -17,6 +17,7 @@ from knnstudio.study.analyses.advice import Advice, advise
 from knnstudio.study.analyses.curves import Curves, error_curves
 from knnstudio.study.analyses.validation_setup import ValidationSetup
 from knnstudio.study.data_split import DataSplit
+from knnstudio.study.hidden import Hidden
 from knnstudio.study.study import Study
 from knnstudio.study.view_state import data_key
 
@@ -52,7 +53,7 @@ class ErrorView(QWidget):
         self._scoring_beyond.on(finished=self._take_beyond, failed=lambda _: self._show_readings())
         self._advising = page.channel("Checking the data").on(finished=self._take_advice)
 
-        grid = QGridLayout()
+        self._grid = grid = QGridLayout()
         grid.setVerticalSpacing(0)
         self.readings: dict[str, QLabel] = {}
         self._headings: dict[str, QLabel] = {}
@@ -62,7 +63,6 @@ class ErrorView(QWidget):
                 each.setToolTip(tip(hint))
                 each.setMinimumWidth(1)
                 grid.addWidget(each, line, place)
-            grid.setColumnStretch(place, 5 if name == "CV" else 3)
         self.baselines = label("", "muted", wrap=True)
         self.best = self._adopt_button("Best k", "best_k", "with the least CV error", "Ctrl+K")
         rule = "within one standard error of the best"
@@ -131,7 +131,7 @@ class ErrorView(QWidget):
         self.best.setText(f"Best k = {best:,}" if best else "Best k")
         self.one_se.setText(f"One-SE k = {one_se:,}" if one_se else "One-SE k")
         self.axis.setHidden(self._context.lecturing)
-        self.baselines.setHidden(self._context.appearance.presenting)
+        self.baselines.setHidden(self._context.appearance.presenting or "linear" in self.plot.hidden)
         self._show_readings()
         self._show_notices()
 
@@ -145,25 +145,34 @@ class ErrorView(QWidget):
         train, test, cv, band = map(figure_text, values)
         outdated = self._scoring.slow and (self.curves is None or self.curves.setup != setup)
         texts = train, test, cv if band == "–" else f"{cv} ± {band}"
-        for each, text in zip(self.readings.values(), texts, strict=True):
+        hidden = self.plot.hidden
+        for place, ((name, each), text) in enumerate(zip(self.readings.items(), texts, strict=True)):
             each.setText(text)
             each.setEnabled(not outdated)
-        for adopting in (self.best, self.one_se):
-            adopting.setEnabled(bool(self.curves and self.curves.best_k) and not outdated)
+            shown = name.lower() not in hidden
+            each.setVisible(shown)
+            self._headings[name].setVisible(shown)
+            self._grid.setColumnStretch(place, shown * (5 if name == "CV" else 3))
+        for adopting, part in ((self.best, "best_k"), (self.one_se, "one_se_k")):
+            shown = "cv" not in hidden and part not in hidden
+            adopting.setVisible(shown)
+            adopting.setEnabled(shown and bool(self.curves and self.curves.best_k) and not outdated)
         self._headings["CV"].setText(_cv_heading(study))
         self._headings["Test"].setText(setup.test_name)
-        self.baselines.setText(_baselines(self.curves) if self.curves else " ")
+        self.baselines.setText(_baselines(self.curves, hidden) if self.curves else " ")
 
     def _show_notices(self) -> None:
         curves, notices = self.curves, [] if self._context.appearance.presenting else list(self._advice)
-        if curves:
+        if "cv" in self.plot.hidden.concealed:  # advice and notes speak of folds and of the best k
+            notices = []
+        elif curves:
             notices = [*map(Advice, curves.notes), *notices]
             if curves.could_try_more:
                 limit = min(5 * int(curves.ks[-1]), curves.training_rows)
                 extend = partial(replace, k_limit=limit)
                 notices.append(Advice("The best k is the largest tried.", f"Try up to {limit:,}", extend))
-            if curves.sample_note:
-                notices.insert(0, Advice(curves.sample_note, "Score all", partial(replace, score_all=True)))
+        if curves and curves.sample_note:
+            notices.insert(0, Advice(curves.sample_note, "Score all", partial(replace, score_all=True)))
         self.notices.show_all(notices)
 
     def _drag(self, x: float, gesture: Hashable) -> None:
@@ -177,12 +186,12 @@ def _cv_heading(study: Study) -> str:
     return "CV (leave one out)" if DataSplit.of(study).splitting.scheme is Scheme.LEAVE_ONE_OUT else "CV"
 
 
-def _baselines(curves: Curves) -> str:
+def _baselines(curves: Curves, hidden: Hidden) -> str:
     constant = curves.setup.constant_name
     for index, on in ((2, "CV"), (1, "test")):
         linear, plain = curves.linear.at(0)[index], curves.constant.at(0)[index]
         if on == "CV" and curves.majority_is_upset:
             plain = curves.constant.at(0)[0]
-        if not math.isnan(plain):
+        if not math.isnan(plain) and on.lower() not in hidden:
             return f"Baselines ({on}): linear {figure_text(linear)}, {constant} {figure_text(plain)}"
     return " "

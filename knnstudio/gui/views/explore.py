@@ -50,7 +50,8 @@ class ExplorePage(Page):
         self.bar = CanvasBar(context, self.canvas, self.pointer)
         self.errors = ErrorView(self)
         self.canvas.plot.setMinimumWidth(LEAST_CANVAS_WIDTH)
-        splitter = split(self.canvas.plot, _ErrorPane(self.errors), handleWidth=1)
+        self._error_pane = _ErrorPane(self.errors)
+        splitter = split(self.canvas.plot, self._error_pane, handleWidth=1)
         self.canvas.plot.lower()  # Tab follows the stacking order, which a splitter reverses
         splitter.setSizes([5600, 4400])
         self.setLayout(column(self.bar, splitter, margins=(2, 1, 2, 2), spacing=0, stretch=splitter))
@@ -60,7 +61,9 @@ class ExplorePage(Page):
         return self.errors.curves.sample_note if self.errors.curves else ""
 
     def refresh(self) -> None:
-        self.bar.setHidden(self.context.lecturing)
+        self.canvas.plot.setHidden(self.errors.plot.maximised)
+        self._error_pane.setHidden(self.canvas.plot.maximised)
+        self.bar.setHidden(self.context.lecturing or self.errors.plot.maximised)
         self.bar.refresh()
         self.canvas.refresh()
         self.errors.refresh()

@@ -53,6 +53,7 @@ class Inspector(Page):
         super().__init__(context)
         document = context.document
         self.probe: Probe | None = None
+        self._hidden: tuple[str, ...] = ()
         self._probing = self.channel("Probing", canvas=True).on(drawable=self._show, failed=self._fail)
 
         self.heading, self.verdict = label("", "strong", wrap=True), label("", "figure", wrap=True)
@@ -82,6 +83,10 @@ class Inspector(Page):
         if view_state.pinned is not None:
             spec = CanvasSpec.of(study, view_state.row)
             self._probing.request(probe, spec, study.k, view_state.pinned, view_state.leave_out)
+        if view_state.hidden != self._hidden:
+            self._hidden = view_state.hidden
+            if self.probe:
+                self._show(self.probe)
 
     def _fail(self, message: str) -> None:
         self.probe = None
@@ -102,11 +107,12 @@ class Inspector(Page):
             self.heading.setText(f"{kind} {found.row.number:,}: {target} is {actual}")
         else:
             self.heading.setText("A place on the canvas")
-        set_or_hide(self.verdict, f"Predicted: {shortened(found.prediction, 20)}")
+        told = "vote" not in self.context.document.view_state.hidden_in("canvas")
+        set_or_hide(self.verdict, f"Predicted: {shortened(found.prediction, 20)}" * told)
         self.verdict.setToolTip(tip(found.prediction))
         self.leave_out.setVisible(found.in_training)
         votes = [(name, why.votes[c], theme.class_colour(c)) for c, name in enumerate(dataset.classes)]
-        self.votes.show_bars(votes)
+        self.votes.show_bars(votes * told)
         remarks = [f"The weighted mean of {len(why.rows):,} neighbours."] * (not dataset.classes) + found.ties
         if found.spec.shown_only:
             remarks.append("By the model of the shown features alone.")

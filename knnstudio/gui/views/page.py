@@ -1,6 +1,7 @@
 """A tab of the window. A hidden one computes nothing."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from knnstudio.gui.context import AppContext
 from knnstudio.gui.plotting.plot import Plot
 from knnstudio.gui.tasks.worker import Channel
+from knnstudio.study.hidden import toggled
 from knnstudio.study.numbers import Numbers
 
 FRAME_MILLISECONDS = 14
@@ -57,11 +59,18 @@ class Page(QWidget):
     def shown_plots(self) -> list[Plot]:
         return [plot for plot in self.plots if plot.isVisibleTo(self)]
 
+    def maximised_among(self, plots: list[Plot]) -> list[Plot]:
+        """The plots to show, of these: the maximised one if it is among them, or else all."""
+        return [plot for plot in plots if plot.maximised] or plots
+
     def plot(self, name: str, *, self_framing: bool = True) -> Plot:
         plot = Plot(name, self.context.appearance.theme, self_framing=self_framing)
         plot.while_painting = self.context.worker.painting
         plot.menu_requested.connect(self.context.plot_menu_requested)
+        plot.key_clicked.connect(partial(self._toggle_part, plot))
+        plot.maximise_requested.connect(partial(self._toggle_maximised, plot))
         plot.show_figure(None)
+        self._follow_view_state(plot)
         self.plots.append(plot)
         return plot
 
@@ -97,7 +106,7 @@ class Page(QWidget):
     def showEvent(self, _: Any) -> None:
         if layout := self.layout():
             layout.activate()
-        self.refresh()
+        self._update()
 
     def hideEvent(self, _: Any) -> None:
         for channel in self._channels:
@@ -105,7 +114,24 @@ class Page(QWidget):
 
     def _refresh_if_shown(self) -> None:
         if self.isVisible():
-            self.refresh()
+            self._update()
+
+    def _update(self) -> None:
+        for plot in self.plots:
+            self._follow_view_state(plot)
+        self.refresh()
+
+    def _follow_view_state(self, plot: Plot) -> None:
+        view_state = self.context.document.view_state
+        plot.hide_parts(view_state.hidden_in(plot.scope))
+        plot.set_maximised(plot.name == view_state.maximised)
+
+    def _toggle_part(self, plot: Plot, ids: tuple[str, ...], conceal: bool) -> None:
+        document = self.context.document
+        document.look(hidden=toggled(document.view_state.hidden, plot.scope, ids, conceal))
+
+    def _toggle_maximised(self, plot: Plot) -> None:
+        self.context.document.look(maximised=None if plot.maximised else plot.name)
 
     def _retheme(self) -> None:
         for plot in self.plots:

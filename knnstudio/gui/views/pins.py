@@ -34,7 +34,7 @@ class PinsPage(Page):
         self._empty = label(hint, "muted")
         plots = row(*(canvas.plot for canvas in self.canvases), spacing=0)
         for slot, canvas in enumerate(self.canvases):
-            canvas.compact = True
+            canvas.compact, canvas.plot.scope = True, "pins"
             plots.setStretch(slot, 1)
         buttons = row(self._pin, self._empty, None, *self._removers, margins=(8, 6, 8, 0))
         self.setLayout(column(buttons, plots, margins=2, stretch=plots))
@@ -49,8 +49,9 @@ class PinsPage(Page):
         self._pin.setEnabled(len(study.pins) < MAX_PINS)
         self._pin.setHidden(self.context.lecturing)
         self._empty.setVisible(not study.pins)
+        shown = self.maximised_among(self.plots[: len(study.pins)])
         for slot, canvas in enumerate(self.canvases):
-            canvas.plot.setVisible(slot < len(study.pins))
+            canvas.plot.setVisible(canvas.plot in shown)
             self._removers[slot].setVisible(slot < len(study.pins) and not self.context.lecturing)
         for slot, (canvas, channel) in enumerate(zip(self.canvases, self._scoring, strict=True)):
             if slot >= len(study.pins):
@@ -72,7 +73,8 @@ class PinsPage(Page):
             errors += zip(("Train", "test", "CV"), curves.knn.at(0), strict=False)
             if self.context.study.shows(Overlay.LINEAR):
                 errors.append(("linear", curves.linear.at(0)[1]))
-        known = (f"{name} {figure_text(error)}" for name, error in errors if not math.isnan(error))
+        shown = ((name, error) for name, error in errors if name.lower() not in self.plots[slot].hidden)
+        known = (f"{name} {figure_text(error)}" for name, error in shown if not math.isnan(error))
         self.canvases[slot].set_caption(", ".join(known))
 
 

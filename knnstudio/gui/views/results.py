@@ -65,7 +65,7 @@ class ResultsPage(Page):
 
     def _take(self, found: Results | None, problem: str = "") -> None:
         self._results, shown = found, self.evaluation
-        self._side.setVisible(found is not None)
+        self._side.setVisible(found is not None and not self.figure.maximised)
         if found is None:
             self.evaluation = None
             self.figure.show_figure(None, problem)
@@ -101,7 +101,7 @@ def _draw_confusion(found: Results, evaluation: Evaluation, sketch: Sketch) -> N
     shade = np.ceil(np.sqrt(shares) * (SHADES - 1)).astype(int)
     # Pale enough for the ink to be read on every shade.
     strengths = np.linspace(0, 0.6, SHADES)
-    tints = [[theme.tint(colour, s).rgba() for s in strengths] for colour in (theme.linear, theme.accent)]
+    tints = [[theme.tint(colour, s).rgba() for s in strengths] for colour in (theme.wrong, theme.accent)]
     is_right = np.eye(count, dtype=int)[::-1]
     sketch.image(np.array(tints, np.uint32)[is_right, shade], *span, *span)
     if count <= MOST_NUMBERED_CLASSES:
@@ -118,7 +118,7 @@ def _draw_agreement(found: Results, evaluation: Evaluation, sketch: Sketch) -> N
     if every > 1:
         sketch.caption = f"Showing {len(actual):,} of {len(evaluation.actual):,} predictions."
     opacity, size = (0.7, 6) if len(actual) < 1000 else (0.3, 4)
-    colour = faded(theme.class_colour(0), opacity)
+    colour = faded(theme.accent, opacity)
     sketch.dots(np.column_stack([actual, predicted]), colour, "Rows", size=size)
     ends = [min(actual.min(), predicted.min()), max(actual.max(), predicted.max())]
     sketch.line(ends, ends, sketch.pen(theme.ink, 1.3, DASHED), "Perfect prediction")

@@ -92,7 +92,7 @@ class RowsPage(Page):
         if role == Qt.ItemDataRole.ForegroundRole and self.table and is_class:
             values, index = self.table.values, self._order[row]
             if values[at][index] != values[TARGET_COLUMN][index]:
-                return QColor(self.context.appearance.theme.linear)
+                return QColor(self.context.appearance.theme.wrong)
         return None
 
     def _select(self) -> None:

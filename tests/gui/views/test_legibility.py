@@ -62,7 +62,7 @@ def test_long_names_leave_the_vote_and_the_distances_in_sight(app, long_names):
     app.show(study_of(long_names, OUTCOME).with_setting("model.scaling", Unscaled()))
     shrink(app)
     plot, inspector = app.canvas.plot, app.window.inspector
-    [(*_, text, (font, _, _))] = [content for kind, content in plot.sketch.marks if kind is items.Tag]
+    [(*_, text, (font, _, _))] = [content for kind, content in plot.sketch.marks if kind is items.Callout]
     assert text == "riskriskri…riskA: 5  →  riskriskri…riskA"
     assert max(map(QFontMetricsF(font).horizontalAdvance, text.split())) < plot.view.width()
     table = inspector.neighbours

@@ -2,24 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
 from knnstudio.engine.arrays import Array
-from knnstudio.engine.maps.contours import separate
-from knnstudio.engine.maps.quadtree import Map
 from knnstudio.gui.plotting.axis import Scale
-from knnstudio.gui.plotting.sketch import DASHED, DOTTED, Figure, Sketch, ramp, ramp_steps
-from knnstudio.gui.theme import Theme, faded
+from knnstudio.gui.plotting.sketch import DASHED, DOTTED, Figure, Sketch
+from knnstudio.gui.theme import faded
+from knnstudio.gui.views.canvas.map_colours import map_colours, map_key, shading_key
+from knnstudio.gui.views.canvas.probe_marks import draw_probe
 from knnstudio.study.canvas.overlays import Lines
 from knnstudio.study.canvas.picture import Picture
 from knnstudio.study.canvas.probe import Place, Probe
 from knnstudio.study.canvas.scene import PlacedRows, Scene
 from knnstudio.study.study import Overlay
-
-SHADES = 24
-MOST_SPOKES = 150
 
 
 @dataclass(frozen=True)
@@ -52,18 +49,17 @@ class CanvasFigure:
         sketch.caption, sketch.square = self.caption or scene.caption, scene.square
         if picture.problem and dataset.is_table:
             sketch.title, sketch.caption = self.title or "Training points", ""
-        sketch.gridlines = picture.map is None
-        if picture.map is not None:
-            grid = picture.map.grid
-            colours = _colours(picture.map, len(dataset.classes), _target_span(scene), sketch.theme)
-            sketch.image(colours, grid.left, grid.right, grid.bottom, grid.top)
+        elif "map" in sketch.hidden:
+            sketch.title = self.title or "Training points"
+        sketch.gridlines = picture.map is None or "map" in sketch.hidden
+        with sketch.part("map"):
+            self._draw_map(sketch)
         self._draw_guides(sketch)
         self._draw_model(sketch)
         line_keys, sketch.keys = sketch.keys, []
         self._draw_points(sketch)
         sketch.keys += line_keys
-        for probe in filter(None, (self.pinned, self.hovered)):
-            _draw_probe(sketch, probe, len(scene.spec.axes) == 1, self.compact, pinned=probe is self.pinned)
+        self._draw_probes(sketch)
         if self.brush is not None:
             sketch.strokes(np.frombuffer(self.brush).reshape(-1, 2), sketch.pen(sketch.theme.ink, 1))
         if self.cursor:
@@ -76,81 +72,107 @@ class CanvasFigure:
         elif picture.problem or self.remarks:
             sketch.message(picture.problem or self.remarks[0], centred=False)
 
+    @property
+    def _is_line(self) -> bool:
+        return len(self.picture.scene.spec.axes) == 1
+
+    @property
+    def _size(self) -> float:
+        return _marker_size(self.picture.scene.training) * (0.7 if self.compact else 1)
+
+    def _draw_map(self, sketch: Sketch) -> None:
+        theme, scene, found = sketch.theme, self.picture.scene, self.picture.map
+        if found is not None:
+            grid, shaded = found.grid, Overlay.SHADING not in sketch.hidden
+            colours = map_colours(found, len(scene.classes), _target_span(scene), shaded, theme)
+            sketch.image(colours, grid.left, grid.right, grid.bottom, grid.top)
+        # The keys don't wait for the map, since the legend's height decides the map's size.
+        if self._has_model and (scene.classes or not self._is_line):
+            sketch.keys.append(map_key(len(scene.classes), theme))
+            if Overlay.SHADING in self.shown and len(scene.classes) > 1:
+                with sketch.part(Overlay.SHADING):
+                    sketch.keys.append(shading_key(scene.classes, theme))
+
+    @property
+    def _has_model(self) -> bool:
+        return not (self.picture.problem and self.picture.scene.training.total)
+
     def _draw_guides(self, sketch: Sketch) -> None:
         theme = sketch.theme
         for overlay, pen in (
             (Overlay.VORONOI, sketch.pen(faded(theme.ink, 0.4), 1)),
-            (Overlay.SPLITS, sketch.pen(faded(theme.test, 0.9), 1.2)),
+            (Overlay.SPLITS, sketch.pen(theme.tree, 1.2)),
         ):
             if overlay in self.lines:
-                sketch.strokes(self.lines[overlay].vertices, pen, overlay.label)
+                with sketch.part(overlay):
+                    sketch.strokes(self.lines[overlay].vertices, pen, overlay.label)
 
     def _draw_model(self, sketch: Sketch) -> None:
         theme, picture = sketch.theme, self.picture
-        if picture.line is not None:
-            sketch.line(*picture.line, sketch.pen(theme.class_colour(1), 2.2), "kNN")
-        elif Overlay.BOUNDARY in self.shown and not (picture.problem and picture.scene.training.total):
-            name = "kNN" if self.compact else "kNN boundary"
-            sketch.strokes(picture.boundary, sketch.pen(theme.ink, 1.3), name)
-        classes = bool(picture.scene.spec.split.dataset.classes)
+        with sketch.part("map"):
+            if picture.line is not None:
+                sketch.line(*picture.line, sketch.pen(theme.accent, 2.2), "kNN")
+            elif Overlay.BOUNDARY in self.shown and self._has_model:
+                with sketch.part(Overlay.BOUNDARY):
+                    name = "kNN" if self.compact else "kNN boundary"
+                    sketch.strokes(picture.boundary, sketch.pen(theme.ink, 1.3), name)
+        classes = bool(picture.scene.classes)
         for overlay, pen in (
-            (Overlay.TRUTH, sketch.pen(theme.cv if classes else theme.ink, 2, DASHED)),
-            (Overlay.LINEAR, sketch.pen(theme.linear, 2.4, DOTTED)),
+            (Overlay.TRUTH, sketch.pen(theme.ink, 2.2, DASHED)),
+            (Overlay.LINEAR, sketch.pen(theme.linear, 2.8, DOTTED)),
         ):
             if overlay in self.lines:
                 name = overlay.label_for(classes).removesuffix(" boundary" if self.compact else "")
-                sketch.strokes(self.lines[overlay].vertices, pen, name)
+                with sketch.part(overlay):
+                    sketch.strokes(self.lines[overlay].vertices, pen, name)
 
     def _draw_points(self, sketch: Sketch) -> None:
-        scene, theme = self.picture.scene, sketch.theme
-        dataset = scene.spec.split.dataset
-        size, is_line = _marker_size(scene.training) * (0.7 if self.compact else 1), len(scene.spec.axes) == 1
-        with_test = Overlay.TEST in self.shown
-        for is_test in (True, False) if with_test else (False,):
-            rows = scene.test if is_test else scene.training
-            each = min(size, _marker_size(rows) + 1) if is_test else size
-            if dataset.classes:
-                sketch.class_dots(
-                    rows.place, rows.y, dataset.classes, each, hollow=is_test, keyed=not is_test
+        scene, theme, size = self.picture.scene, sketch.theme, self._size
+        with_test, is_heat_map = Overlay.TEST in self.shown, not (scene.classes or self._is_line)
+        if with_test:
+            with sketch.part(Overlay.TEST):
+                self._dots(
+                    sketch, scene.test.place, scene.test.y, min(size, _marker_size(scene.test) + 1), True
                 )
-            elif is_line:
-                colour = faded(theme.test if is_test else theme.class_colour(0), 0.75)
-                name = "Test points" if is_test else "Training points"
-                sketch.dots(rows.place, colour, name, size=0.8 * each, hollow=is_test)
-            else:
-                sketch.value_dots(rows.place, rows.y, _target_span(scene), each, "d" if is_test else "o")
-        if not dataset.classes and not is_line:
-            sketch.ramp_key(dataset.target, _target_span(scene))
-        if with_test and (dataset.classes or not is_line):
+        if is_heat_map:
+            sketch.ramp_key(scene.spec.split.dataset.target, _target_span(scene))
+        with sketch.part("points"):
+            self._dots(sketch, scene.training.place, scene.training.y, size, keyed=True)
+            if not scene.classes:
+                sketch.dots([], theme.train, "Training points")
+        if with_test:
             shown, total = len(scene.test.y), scene.test.total
             name = f"Test points ({shown:,} of {total:,})" if shown < total else "Test points"
-            sketch.dots([], theme.muted, name, symbol="o" if dataset.classes else "d", hollow=True)
+            colour = theme.muted if scene.classes or is_heat_map else theme.test
+            with sketch.part(Overlay.TEST):
+                sketch.dots([], colour, name, symbol="d" if is_heat_map else "o", hollow=True)
         if Overlay.MISTAKES in self.lines:
             ring = max(_marker_size(scene.test) if with_test else size, 5) + (3 if with_test else 6)
             wrong = self.lines[Overlay.MISTAKES].vertices
-            sketch.dots(wrong, theme.linear, "Misclassified", size=ring, hollow=True)
+            with sketch.part(Overlay.MISTAKES):
+                sketch.dots(wrong, theme.wrong, "Misclassified", size=ring, hollow=True)
 
+    def _dots(
+        self, sketch: Sketch, places: Array, y: Array, size: float, test: bool = False, *, keyed: bool = False
+    ) -> None:
+        scene, theme = self.picture.scene, sketch.theme
+        if scene.classes:
+            sketch.class_dots(places, y, scene.classes, size, hollow=test, keyed=keyed)
+        elif self._is_line:
+            sketch.dots(
+                places, faded(theme.test if test else theme.train, 0.85), size=0.8 * size, hollow=test
+            )
+        else:
+            sketch.value_dots(places, y, _target_span(scene), size, "d" if test else "o")
 
-def _draw_probe(sketch: Sketch, probe: Probe, is_line: bool, compact: bool, *, pinned: bool) -> None:
-    theme = sketch.theme
-    colour = theme.accent if pinned else theme.ink
-    if is_line and len(probe.outline):
-        ends = probe.outline[:, 0]
-        far = np.array([-1e300, -1e300, 1e300, 1e300])
-        sketch.areas(np.column_stack([ends[[0, 1, 1, 0]], far])[None], faded(colour, 0.1))
-    elif len(probe.outline):
-        sketch.areas(probe.outline[None], faded(colour, 0.08))
-        sketch.strokes(probe.outline, sketch.pen(colour, 1.4))
-    few = len(probe.places) <= MOST_SPOKES
-    if few and not is_line:
-        spokes = separate(np.broadcast_to(probe.place, probe.places.shape), probe.places)
-        sketch.strokes(spokes, sketch.pen(faded(colour, 0.45), 1))
-    sketch.dots(probe.places, colour, size=(9 if compact else 13) if few else 7, hollow=True)
-    sketch.dots(probe.place, colour, size=12, symbol="+")
-    marked = np.vstack([probe.places, probe.place])
-    highest = marked[:, 1].max() + np.ptp(marked[:, 1])  # an open outline, such as a wedge, has no top
-    top = min(np.vstack([probe.outline, marked])[:, 1].max(), highest)
-    sketch.tag(probe.place[0], top, probe.summary, lift=24, accent=pinned)
+    def _draw_probes(self, sketch: Sketch) -> None:
+        probes = [probe for probe in (self.pinned, self.hovered) if probe]
+        for probe in probes:
+            draw_probe(sketch, probe, self._size, partial(self._dots, sketch), pinned=probe is self.pinned)
+        with sketch.part("vote"):
+            for probe in probes:
+                marked = np.vstack([places for each in probes for places in (each.places, each.place)])
+                sketch.callout(probe.place, probe.summary, marked, accent=probe is self.pinned)
 
 
 def _marker_size(markers: PlacedRows) -> float:
@@ -163,22 +185,3 @@ def _target_span(scene: Scene) -> tuple[float, float]:
     y = scene.training.y
     low, high = np.quantile(y, [0.01, 0.99], method="nearest") if len(y) else (0, 1)
     return float(low), float(high)
-
-
-@lru_cache(maxsize=6)
-def _colours(found: Map, class_count: int, span: tuple[float, float], theme: Theme) -> Array:
-    # Built top row first, which is how it is painted.
-    value = found.value[::-1]
-    if not class_count:
-        return ramp().take(ramp_steps(value, span))[::-1]
-    if found.confidence is None:
-        return _tints(class_count, (0.3 if theme.dark else 0.2,), theme).take(value)[::-1]
-    strengths = tuple(np.linspace(0.03, 0.5 if theme.dark else 0.42, SHADES).tolist())
-    shade = ramp_steps(found.confidence[::-1], (1 / class_count if class_count > 1 else 0, 1), SHADES)
-    return _tints(class_count, strengths, theme).take(value.astype(np.intp) * SHADES + shade)[::-1]
-
-
-@lru_cache(maxsize=4)
-def _tints(class_count: int, strengths: tuple[float, ...], theme: Theme) -> Array:
-    colours = map(theme.class_colour, range(class_count))
-    return np.array([theme.tint(colour, each).rgba() for colour in colours for each in strengths], np.uint32)

@@ -16,6 +16,7 @@ from knnstudio.gui.views.canvas.view import Canvas
 from knnstudio.gui.widgets.basic import WHEEL_NOTCH
 from knnstudio.study.canvas.probe import Place
 from knnstudio.study.canvas.projection import RowRef
+from knnstudio.study.hidden import class_id
 from knnstudio.study.study import Overlay
 
 PICK_PIXELS = 8
@@ -166,8 +167,11 @@ class CanvasPointer(Pointer):
         assert self._canvas.picture
         scene, found = self._canvas.picture.scene, []
         with_test = self._document.study.shows(Overlay.TEST) and not (editable and scene.test.in_test_set)
-        for markers in (scene.training, scene.test)[: 1 + with_test]:
+        hidden = self._plot.hidden
+        hidden_classes = [c for c in range(len(scene.classes)) if class_id(c) in hidden]
+        for markers, part in ((scene.training, "points"), (scene.test, Overlay.TEST))[: 1 + with_test]:
             away = np.hypot(*(self._plot.pixels_of(markers.place) - position.toTuple()).T)
+            away[np.isin(markers.y, hidden_classes) | (part in hidden)] = np.inf
             found += [(away[at], markers.ref(at)) for at in np.flatnonzero(away <= pixels).tolist()]
         return [ref for _, ref in sorted(found, key=lambda pair: pair[0])]
 
@@ -192,6 +196,10 @@ class CanvasPointer(Pointer):
             return dataset.with_points(*self._placed(unknown, np.full(len(places), target), places))
 
         self._edit(text, add)
+        # A new point must be seen.
+        hidden = tuple(part for part in ("points", class_id(self.label)) if part in self._plot.hidden)
+        if hidden:
+            self._plot.key_clicked.emit(hidden, False)
 
     def _spray(self, position: QPointF) -> None:
         moved_enough = (position - self._pressed_at).manhattanLength() >= BRUSH_PIXELS / 3

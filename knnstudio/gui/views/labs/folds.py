@@ -155,7 +155,7 @@ def _draw_canvas(split: SplitFit, sketch: Sketch) -> None:
     sketch.dots(split.places, theme.ink, "Held out", size=size + 6, hollow=True)
     if classes:
         wrong = split.places[split.actual != split.predicted]
-        sketch.dots(wrong, theme.linear, "Misclassified", size=size + 9)
+        sketch.dots(wrong, theme.wrong, "Misclassified", size=size + 9)
         sketch.class_dots(split.places, split.actual, classes, size, keyed=False)
     else:
         sketch.dots(split.places, theme.ink, size=size / 2)

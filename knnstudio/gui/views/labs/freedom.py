@@ -70,8 +70,9 @@ def _draw_curve(found: Freedom, at: int, sketch: Sketch) -> None:
     sketch.x = count_scale(int(ks[-1]))
     sketch.y = Scale("Degrees of freedom", log=True, span=(least, 1.8 * found.rows))
     low, high = (np.maximum(measured.error + side * measured.band, least / 2) for side in (-2, 2))
-    sketch.band(ks, low, high, faded(theme.cv, 0.2))
-    sketch.line(ks, measured.error, sketch.pen(faded(theme.cv, 0.6), 6), "kNN, measured")
+    with sketch.part("knn"):
+        sketch.band(ks, low, high, faded(theme.accent, 0.2))
+        sketch.line(ks, measured.error, sketch.pen(faded(theme.accent, 0.6), 6), "kNN, measured")
     sketch.line(ks, found.theory, sketch.pen(theme.ink, 1.5, DASHED), _theory_name(found))
     if found.linear and found.coefficients:
         sketch.level(found.linear.error[0], sketch.pen(faded(theme.linear, 0.5), 6), "Linear, measured")
@@ -102,7 +103,7 @@ def _draw_row(found: Freedom, at: int, sketch: Sketch) -> None:
     sketch.title = f"One row's fit against its own target, k = {found.ks[at]:,}"
     sketch.x, sketch.y = Scale("Its target yᵢ"), Scale("Its fit ŷᵢ")
     sketch.line(targets[ends], targets[ends], sketch.pen(faded(theme.muted, 0.6), 1.2), "ŷᵢ = yᵢ")
-    sketch.dots(np.column_stack([targets, found.fits[:, at]]), faded(theme.cv, 0.55), "One set each", size=6)
+    sketch.dots(np.column_stack([targets, found.fits[:, at]]), faded(theme.accent, 0.55), "One set each")
     slope = {"n / k": "Slope 1 / k", "n": "Slope 1"}.get(_theory_name(found), "Slope: its own weight")
     sketch.line(targets[ends], found.theory_fits(at)[ends], sketch.pen(theme.ink, 2, DASHED), slope)
     sketch.caption = "The n rows' slopes add up to the degrees of freedom."

@@ -199,7 +199,7 @@ class LabPage(Page):
         # Two lines high throughout, or the plots would jump as the sentence changes.
         self.sentence.setFixedHeight(2 * self.sentence.fontMetrics().lineSpacing() + 10)
         self.sentence.setText(content.sentence)
-        self._arrange([self.named(name) for name in content.figures] or [self._blank])
+        self._arrange(self.maximised_among([self.named(name) for name in content.figures] or [self._blank]))
         for name, figure in content.figures.items():
             self.named(name).show_figure(figure)
 

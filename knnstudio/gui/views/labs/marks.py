@@ -23,8 +23,9 @@ def figure(draw: Callable[..., None], numbers: Callable[..., Numbers], *results:
 
 def curve(sketch: Sketch, x: Array, y: Array, colour: Colour, label: str, symbol: str = "o") -> None:
     """A line through a few measured points."""
-    sketch.line(x, y, sketch.pen(colour, 2))
-    sketch.dots(np.column_stack([x, y]), colour, label, size=8, symbol=symbol)
+    with sketch.labelled(label):
+        sketch.line(x, y, sketch.pen(colour, 2))
+        sketch.dots(np.column_stack([x, y]), colour, label, size=8, symbol=symbol)
 
 
 def banded(
@@ -32,9 +33,10 @@ def banded(
 ) -> None:
     """A curve with a band of two standard errors on each side."""
     band = 2 * np.nan_to_num(estimate.band)
-    if not np.isnan(estimate.error).all():
-        sketch.band(x, estimate.error - band, estimate.error + band, faded(colour, 0.15))
-    curve(sketch, x, estimate.error, colour, label, symbol)
+    with sketch.labelled(label):
+        if not np.isnan(estimate.error).all():
+            sketch.band(x, estimate.error - band, estimate.error + band, faded(colour, 0.15))
+        curve(sketch, x, estimate.error, colour, label, symbol)
 
 
 def from_zero(top: float) -> tuple[float, float]:
@@ -55,7 +57,8 @@ def floor_name(curves: ErrorCurves) -> str:
 
 
 def draw_floor(sketch: Sketch, curves: ErrorCurves) -> None:
-    sketch.level(curves.floor, sketch.pen(sketch.theme.ink, 1.4, DASHED), floor_name(curves))
+    with sketch.part("bayes"):
+        sketch.level(curves.floor, sketch.pen(sketch.theme.ink, 1.4, DASHED), floor_name(curves))
 
 
 def error_columns(name: str, estimate: Estimate) -> Numbers:

@@ -27,8 +27,8 @@ def draw_tradeoff(found: Tradeoff, k: int, classes: bool, sketch: Sketch) -> Non
     top = 1.1 * min(found.total.max(), max(1.5 * found.total[0], 0.2 * found.total.max()))
     sketch.y = Scale("Brier score" if classes else "Expected squared error", span=from_zero(top))
     sketch.line(ks, found.total, sketch.pen(theme.test, 2.6), "Sum")
-    sketch.line(ks, found.bias_squared, sketch.pen(theme.linear, 2), "Bias²")
-    sketch.line(ks, found.variance, sketch.pen(theme.cv, 2), "Variance")
+    sketch.line(ks, found.bias_squared, sketch.pen(theme.bias, 2), "Bias²")
+    sketch.line(ks, found.variance, sketch.pen(theme.variance, 2), "Variance")
     sketch.level(found.noise, sketch.pen(theme.ink, 1.4, DASHED), "Noise" if classes else "Noise σ²")
     sketch.line(
         ks, found.noise_over_k, sketch.pen(theme.ink, 2.2, DOTTED), "Noise / k" if classes else "σ²/k"
@@ -102,9 +102,10 @@ class Fits:
         else:
             first = np.column_stack([spread.first.x, spread.first.y])
             sketch.dots(first, faded(theme.muted, 0.45), "One set", size=4.5)
-        sketch.line(x, fan, sketch.pen(faded(theme.class_colour(0), 0.5 if theme.dark else 0.3), 1))
-        sketch.keys.append(Key(f"{len(fan)} fits", sketch.pen(theme.class_colour(0), 1.2)))
-        sketch.line(x, spread.mean[cells, 0], sketch.pen(theme.class_colour(1), 3), "Mean fit")
+        with sketch.part("fits"):
+            sketch.line(x, fan, sketch.pen(faded(theme.accent, 0.5 if theme.dark else 0.3), 1))
+            sketch.keys.append(Key(f"{len(fan)} fits", sketch.pen(theme.accent, 1.2)))
+        sketch.line(x, spread.mean[cells, 0], sketch.pen(theme.bias, 3), "Mean fit")
         sketch.line(x, spread.truth[cells, 0], sketch.pen(theme.ink, 2, DASHED), "Truth")
         if self.settings.view is BiasView.PLACES:
             sketch.current(self.point.place[0], f"x₀ = {self.point.place[0]:.2f}")
@@ -117,7 +118,7 @@ class Fits:
         sketch.title, sketch.gridlines = f"Boundaries from many training sets, k = {spread.k:,}", False
         sketch.class_dots(spread.first.x, spread.first.y, self.dataset.classes, 5.5)
         sketch.strokes(fan, sketch.pen(faded(theme.muted, 0.45), 1), "Single fits")
-        sketch.strokes(mean, sketch.pen(theme.linear, 2.6), "Mean fit")
+        sketch.strokes(mean, sketch.pen(theme.bias, 2.6), "Mean fit")
         sketch.strokes(bayes, sketch.pen(theme.ink, 2, DASHED), "Bayes")
 
     def draw_along_x(self, sketch: Sketch) -> None:
@@ -125,8 +126,8 @@ class Fits:
         top = max(spread.bias_squared.max(), spread.variance.max(), spread.noise_over_k or 0)
         self._frame(sketch, Scale("Squared error", span=from_zero(1.2 * top)))
         sketch.title = "Bias² and variance along x"
-        sketch.line(x, spread.bias_squared, sketch.pen(theme.linear, 2), "Bias²")
-        sketch.line(x, spread.variance, sketch.pen(theme.cv, 2), "Variance")
+        sketch.line(x, spread.bias_squared, sketch.pen(theme.bias, 2), "Bias²")
+        sketch.line(x, spread.variance, sketch.pen(theme.variance, 2), "Variance")
         sketch.level(spread.noise_over_k or 0, sketch.pen(theme.ink, 2.2, DOTTED), "σ²/k")
         sketch.upright(self.point.place[0], sketch.pen(theme.accent, 1.8))
 
@@ -144,11 +145,12 @@ class Fits:
         self._frame(sketch)
         sketch.title, sketch.gridlines = f"{name}, k = {spread.k:,}", False
         top = from_zero(max(values.max(), least))[1]
-        colour = theme.linear if kind == "bias" else theme.cv
+        colour = theme.bias if kind == "bias" else theme.variance
         tints = [theme.tint(colour, strength) for strength in np.linspace(0, 0.85, SHADES)]
         colours = np.array([tint.rgba() for tint in tints], np.uint32)[ramp_steps(values, (0, top), SHADES)]
-        sketch.image(colours.reshape(grid.rows, -1), grid.left, grid.right, grid.bottom, grid.top)
-        sketch.keys.append(Key(f"{name}:  0", ramp=(tints[0], tints[-1]), until=f"{top:.3g}"))
+        with sketch.labelled(name):
+            sketch.image(colours.reshape(grid.rows, -1), grid.left, grid.right, grid.bottom, grid.top)
+            sketch.keys.append(Key(f"{name}:  0", ramp=(tints[0], tints[-1]), until=f"{top:.3g}"))
         if spread.boundaries:
             sketch.strokes(spread.boundaries[2], sketch.pen(theme.ink, 1.5, DASHED), "Bayes")
         sketch.dots(self.point.place, theme.accent, size=14, symbol="+")
@@ -161,8 +163,8 @@ class Fits:
         sketch.title = "Predictions at x₀"
         sketch.x = Scale(f"Predicted {name}", span=(point.edges[0], point.edges[-1]))
         sketch.y = Scale("Training sets", span=(0, from_zero(1.15 * point.counts.max())[1]))
-        sketch.bars(point.edges, point.counts, faded(theme.class_colour(0), 0.5), "Fits")
-        sketch.upright(point.mean, sketch.pen(theme.class_colour(1), 3), "Mean")
+        sketch.bars(point.edges, point.counts, faded(theme.accent, 0.5), "Fits")
+        sketch.upright(point.mean, sketch.pen(theme.bias, 3), "Mean")
         sketch.upright(point.truth, sketch.pen(theme.ink, 2, DASHED), "Truth")
         if theory:
             sketch.line(*point.normal_counts(theory), sketch.pen(theme.ink, 2.2, DOTTED), "Variance σ²/k")

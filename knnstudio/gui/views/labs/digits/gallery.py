@@ -168,4 +168,4 @@ class _GalleryLayer(TileLayer):
                 actual, predicted = scored.actual[image], mistakes.predicted[half][image]
                 text, alone = f"{scored.classes[actual]}→{scored.classes[predicted]}", image not in shared
                 below = QRectF(tile.left() - 2, tile.bottom() + 1, tile.width() + 4, LINE * theme.scale)
-                self.write(painter, below, text, theme.linear if alone else theme.muted, bold=alone)
+                self.write(painter, below, text, theme.wrong if alone else theme.muted, bold=alone)

@@ -82,4 +82,4 @@ class _NeighboursLayer(TileLayer):
     def _colour(self, query: ClassifiedImage, nearest: NearestImages, label: int) -> str:
         if query.actual is None:
             return self.theme.accent if label == nearest.predicted else self.theme.muted
-        return self.theme.test if label == query.actual else self.theme.linear
+        return self.theme.accent if label == query.actual else self.theme.wrong
