@@ -119,6 +119,10 @@ class Legend(pg.GraphicsWidget):
             x += needed + gap
         self.setFixedHeight((row + 1) * height + 6 if self.keys else 0)
 
+    @property
+    def used_width(self) -> float:
+        return max((box.right() for _, _, box in self._placed), default=0.0)
+
     def key_at(self, position: QPointF) -> Key | None:
         return next((key for key, _, box in self._placed if box.contains(position)), None)
 

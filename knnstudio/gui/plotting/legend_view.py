@@ -10,6 +10,7 @@ from knnstudio.gui.theme import Theme
 from knnstudio.gui.widgets.basic import tip
 
 PRESSES = QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick
+STRIP_MARGIN = 12
 
 
 class LegendView(pg.GraphicsView):
@@ -52,3 +53,21 @@ class LegendView(pg.GraphicsView):
         elif not shown and self._usual_cursor is not None:
             self.viewport().setCursor(self._usual_cursor)
             self._usual_cursor = None
+
+
+class LegendStrip(LegendView):
+    """A legend alone, for plots that share it."""
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__(theme)
+        self.addItem(self.legend)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def show_keys(self, keys: list[Key], theme: Theme, width: int) -> None:
+        """Centred within the width."""
+        self.setBackground(theme.paper)
+        self.legend.set_keys(keys, theme)
+        self.legend.fit(width - 2 * STRIP_MARGIN)
+        height = round(self.legend.minimumHeight())
+        self.legend.setGeometry((width - self.legend.used_width) // 2, 0, self.legend.used_width, height)
+        self.resize(width, height)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -93,6 +94,7 @@ class Plot(LegendView):
         self._keys, self._key_focus = Keys(), False
         self._layers: list[items.Layer] = []
         self._texts: tuple[Any, ...] = ()
+        self._shares_legend, self._shares_axes = False, (False, False)
 
         self.view = pg.ViewBox(enableMouse=False, enableMenu=False, defaultPadding=0)
         self.view.disableAutoRange()
@@ -132,11 +134,11 @@ class Plot(LegendView):
         self.setAccessibleName(sketch.title or self.name)
         self.title.set_text(sketch.title, theme.font(13, bold=True), theme.ink)
         self.caption.set_text(sketch.caption, theme.font(11), theme.muted)
-        keys = [key for key in sketch.keys if not (key.dimmed and self.for_export)]
+        keys = [key for key in sketch.keys if not (self._shares_legend or (key.dimmed and self.for_export))]
         self.legend.set_keys(keys, theme)
-        for axis, scale in zip(self.axes, (sketch.x, sketch.y), strict=True):
-            axis.show_scale(scale, theme)
-        texts = (sketch.title, sketch.caption, keys, sketch.x.title, sketch.y.title, theme)
+        for axis, scale, shared in zip(self.axes, (sketch.x, sketch.y), self._shares_axes, strict=True):
+            axis.show_scale(replace(scale, hidden=True) if shared else scale, theme)
+        texts = (sketch.title, sketch.caption, sketch.keys, keys, sketch.x.title, sketch.y.title, theme)
         if texts != self._texts:
             self._texts = texts
             self.title_changed.emit(sketch.title)
@@ -158,6 +160,12 @@ class Plot(LegendView):
         self.theme = theme
         self.setBackground(theme.paper)
         self.show_figure(self.figure, self.problem)
+
+    def share(self, *, legend: bool, x: bool, y: bool) -> None:
+        """Leave out what a neighbour shows for this plot. An export has it all."""
+        if (legend, (x, y)) != (self._shares_legend, self._shares_axes):
+            self._shares_legend, self._shares_axes = legend, (x, y)
+            self.show_figure(self.figure, self.problem)
 
     def hide_parts(self, hidden: Hidden) -> None:
         if hidden != self.hidden:

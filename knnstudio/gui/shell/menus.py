@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QSize, Qt
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QToolBar
 
@@ -20,6 +20,7 @@ from knnstudio.gui.panels.status import StatusBar
 from knnstudio.gui.recent import fill_with_recent
 from knnstudio.gui.shell import help
 from knnstudio.gui.shell.plot_commands import PlotCommands
+from knnstudio.gui.shell.sizing import Sizing
 from knnstudio.gui.shell.study_files import StudyFiles
 from knnstudio.gui.widgets.basic import action, add_menu, tip
 from knnstudio.gui.widgets.dialogs import ask_to_open
@@ -33,7 +34,7 @@ class Menus:
 
     def __init__(self, window: QMainWindow, context: AppContext) -> None:
         self._window, self._context = window, context
-        self.toolbar = QToolBar("Main", iconSize=QSize(18, 18))
+        self.toolbar = QToolBar("Main")
         self.toolbar.setStyleSheet("QToolBar { padding: 0; }")
         self.toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         if window.menuBar().isNativeMenuBar():
@@ -112,14 +113,15 @@ class Menus:
         k = k_bar.smaller, k_bar.larger, k_bar.play
         self._menu("&Edit", *steps, None, sample, population, None, *k, None, status.cancel, status.resume)
 
-    def add_view(self, present: QAction, plots: PlotCommands) -> None:
+    def add_view(self, present: QAction, plots: PlotCommands, sizing: Sizing) -> None:
         modes = QActionGroup(self._window)
         for mode in Mode:
             choice = modes.addAction(action(self._window, mode.label, partial(self._set_mode, mode)))
             choice.setCheckable(True)
             choice.setChecked(mode is self._context.appearance.mode)
         self.toolbar.addSeparator()
-        entries = *modes.actions(), None, plots.maximise, plots.show_all
+        sizes = sizing.larger, sizing.smaller, sizing.normal
+        entries = *modes.actions(), None, *sizes, None, plots.maximise, plots.show_all
         self._menu("&View", *entries, None, self._tool(present, "present"))
 
     def add_course(self, navigation: CourseNavigation) -> None:

@@ -48,7 +48,7 @@ class Presentation(QObject):
         self.buttons.setVisible(presenting)
         for bar in self._bars:
             bar.setVisible(not presenting)
-        self._appearance.set_presenting(presenting)
+        self._appearance.set_presenting(presenting, self._window.screen().size())
         if presenting:
             self._window.showFullScreen()
         else:

@@ -19,6 +19,7 @@ from knnstudio.gui.shell.autosave import Autosave
 from knnstudio.gui.shell.menus import Menus
 from knnstudio.gui.shell.plot_commands import PlotCommands
 from knnstudio.gui.shell.presentation import Presentation
+from knnstudio.gui.shell.sizing import Sizing
 from knnstudio.gui.shell.study_files import StudyFiles
 from knnstudio.gui.tasks.workflows import EXPORTING, SAVING, Workflow, Workflows
 from knnstudio.gui.views.inspector import Inspector
@@ -40,6 +41,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.context = context
         self.player: Player = Player(context, has_file=lambda: self.studies.current.path is not None)
+        self.sizing = Sizing(self, context)
         # A save or an export must include a number of points that was typed just before it.
         self.workflows = Workflows(context.worker, self, ready=lambda: context.pending_recipe is None)
         self.tables = TableFiles(context, self.workflows, self)
@@ -67,7 +69,7 @@ class MainWindow(QMainWindow):
         self.strip.addWidget(self.presentation.buttons)
         menus.add_file(self.studies, self.tables, self.exporter, self.open)
         menus.add_edit(self.sidebar.data, self.k_bar, self.status)
-        menus.add_view(self.presentation.toggle, self.plot_commands)
+        menus.add_view(self.presentation.toggle, self.plot_commands, self.sizing)
         menus.add_course(self.navigation)
         menus.add_help()
         self.setAcceptDrops(True)

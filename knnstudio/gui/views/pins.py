@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QPushButton
 from knnstudio.gui.context import AppContext
 from knnstudio.gui.tasks.worker import Channel
 from knnstudio.gui.views.canvas.view import Canvas
+from knnstudio.gui.views.map_grid import MapGrid
 from knnstudio.gui.views.page import Page
 from knnstudio.gui.widgets.basic import button, column, figure_text, label, row
 from knnstudio.study.analyses.curves import Curves, error_curves
@@ -24,6 +25,7 @@ class PinsPage(Page):
         edit = context.document.edit
         self.canvases = [Canvas(self, f"pin{slot + 1}", partial(_pinned, slot)) for slot in range(MAX_PINS)]
         self._scoring: list[Channel] = []
+        self._errors: list[Curves | None] = [None] * MAX_PINS
         self._removers: list[QPushButton] = []
         for slot in range(MAX_PINS):
             take, unpin = partial(self._take_errors, slot), partial(self._unpin, slot)
@@ -32,12 +34,14 @@ class PinsPage(Page):
         self._pin = button("", "Keep the current model and k.", partial(edit, "Pin the fit", Study.with_pin))
         hint = f"Pin up to {MAX_PINS} fits, each with its own k and model, to see them on the same data."
         self._empty = label(hint, "muted")
-        plots = row(*(canvas.plot for canvas in self.canvases), spacing=0)
-        for slot, canvas in enumerate(self.canvases):
+        self.maps = MapGrid(self.plots)
+        self._arrange_soon = self.throttled(self._arrange)
+        for canvas in self.canvases:
             canvas.compact, canvas.plot.scope = True, "pins"
-            plots.setStretch(slot, 1)
+            canvas.plot.setMinimumSize(1, 1)
+            canvas.plot.title_changed.connect(self._arrange_soon)
         buttons = row(self._pin, self._empty, None, *self._removers, margins=(8, 6, 8, 0))
-        self.setLayout(column(buttons, plots, margins=2, stretch=plots))
+        self.setLayout(column(buttons, self.maps, margins=2, stretch=self.maps))
 
     @property
     def uses_k(self) -> bool:
@@ -62,14 +66,27 @@ class PinsPage(Page):
             canvas.title = pin.label_among(study.pins)
             canvas.refresh()
             channel.request(error_curves, ValidationSetup.of(_pinned(slot, study)), (pin.k,))
+            self._caption(slot)
+        self._arrange_soon()
+
+    def _arrange(self) -> None:
+        window, aspect = self.context.document.view_state.window, None
+        if window and any(plot.sketch.square for plot in self.shown_plots):
+            left, right, bottom, top = window
+            aspect = (right - left) / (top - bottom)
+        self.maps.arrange(self.shown_plots, aspect)
 
     def _unpin(self, slot: int) -> None:
         pins = self.context.study.pins
         self.context.document.edit("Unpin a fit", partial(replace, pins=pins[:slot] + pins[slot + 1 :]))
 
     def _take_errors(self, slot: int, curves: Curves | str) -> None:
+        self._errors[slot] = curves if isinstance(curves, Curves) else None
+        self._caption(slot)
+
+    def _caption(self, slot: int) -> None:
         errors: list[tuple[str, float]] = []
-        if isinstance(curves, Curves):
+        if curves := self._errors[slot]:
             errors += zip(("Train", "test", "CV"), curves.knn.at(0), strict=False)
             if self.context.study.shows(Overlay.LINEAR):
                 errors.append(("linear", curves.linear.at(0)[1]))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from functools import partial
 
-from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QInputDialog, QMenu, QSizePolicy, QToolBar, QWidget
 
@@ -26,7 +26,7 @@ class CanvasBar(QToolBar):
     """The canvas's toolbar. It shows only the controls that suit the study and the chosen tool."""
 
     def __init__(self, context: AppContext, canvas: Canvas, pointer: CanvasPointer) -> None:
-        super().__init__("Canvas", iconSize=QSize(18, 18))
+        super().__init__("Canvas")
         self._context, self._document = context, context.document
         self._canvas, self._pointer = canvas, pointer
         self._source: Hashable = None
@@ -69,7 +69,7 @@ class CanvasBar(QToolBar):
             chip.customContextMenuRequested.connect(partial(self._rename, index))
         self._all_classes = named(Picker(self._choose_class, 10), "Class")
         self._class_picker = self.addWidget(self._all_classes)
-        self.add_class = action(self, "Add Class", self._add_class, "Ctrl+=", "Add a class")
+        self.add_class = action(self, "Add Class", self._add_class, "Shift+A", "Add a class")
         self.rename = action(self, "Rename…", self._rename, "F2", "Rename the class")
         self._context.set_icon(self.add_class, "add")
         _name_on_button(self.add_class, False)
