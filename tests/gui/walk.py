@@ -29,7 +29,7 @@ from tests.gui.driver import LEFT, NO_KEYS, RIGHT, Driver
 from tests.gui.fresh import assert_same_numbers, assert_views_are_fresh, outcome
 from tests.tables import patients, written
 
-KEYS = [*"DSEIOPBLVKTMFN123[]+-", "Shift+N", "Ctrl+=", "Ctrl+B", "Esc", "Ctrl+P"]
+KEYS = [*"DSEIOPBLVKTMFN123[]+-", "Shift+N", "Shift+A", "Z", "Ctrl+B", "Esc", "Ctrl+P"]
 PLOT_KEYS = ["Left", "Down", "Ctrl+Right", "Ctrl+Up", "Shift+Left", "Space", "Del", "+"]
 
 

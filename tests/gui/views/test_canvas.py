@@ -35,7 +35,7 @@ def test_it_opens_on_a_finished_picture_at_the_screens_resolution(app):
 def test_the_screen_shows_the_class_that_the_rules_give(app):
     screen, theme = app.canvas.plot.viewport().grab().toImage(), app.context.appearance.theme
     sample = app.canvas.picture.scene.spec.split.sample(app.study.dataset.x, app.study.dataset.y)
-    tints = [theme.tint(theme.class_colour(c), 0.2).rgb() for c in range(2)]
+    tints = [theme.wash(theme.class_colour(c), 0.5).rgb() for c in range(2)]
     places = app.canvas.plot.grid().coarser(25).centres()
     colours = np.array([QColor(screen.pixel(app.pixel(place))).rgb() for place in places])
     expected = np.take(tints, reference.predict(sample, places, [15], app.study.model)[:, 0])
@@ -221,7 +221,7 @@ def test_bad_states_get_a_sentence_and_lose_nothing(app):
 
 def test_the_overlays_stay_in_reach_when_the_bar_overflows(app):
     for _ in range(7):
-        app.key("Ctrl+=")
+        app.key("Shift+A")
     app.document.look(pinned=(0.0, 0.0))
     app.settle()
     overflow = app.explore.bar.findChild(QToolButton, "qt_toolbar_ext_button")
