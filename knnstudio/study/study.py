@@ -27,14 +27,14 @@ MAX_PINS = 4
 class Overlay(Choice):
     """A layer that the canvas can draw over its map."""
 
-    BOUNDARY = "boundary", "Decision boundary", "The line where the predicted class changes."
-    SHADING = "shading", "Probability shading", "Stronger colour where the vote is clearer."
-    TRUTH = "truth", "Bayes boundary", "The best that any model could do, known from the generator."
-    LINEAR = "linear", "Linear boundary", "Least squares on the same training points."
-    VORONOI = "voronoi", "Voronoi cells", "The region nearest to each point, under the current distance."
-    SPLITS = "splits", "kd-tree splits", "How the search tree divides the points."
-    TEST = "test", "Test points", "The rows that the test error is measured on."
-    MISTAKES = "mistakes", "Misclassified points", "Shown points whose class the model gets wrong."
+    BOUNDARY = "boundary", "Decision boundary"
+    SHADING = "shading", "Probability shading"
+    TRUTH = "truth", "Bayes boundary"
+    LINEAR = "linear", "Linear boundary"
+    VORONOI = "voronoi", "Voronoi cells"
+    SPLITS = "splits", "kd-tree splits"
+    TEST = "test", "Test points"
+    MISTAKES = "mistakes", "Misclassified points"
 
     def label_for(self, classes: bool) -> str:
         on_a_line = {Overlay.TRUTH: "True curve", Overlay.LINEAR: "Linear fit"}

@@ -7,6 +7,7 @@ from knnstudio.engine.weights import Weighting
 from knnstudio.gui.context import AppContext
 from knnstudio.gui.widgets.basic import PickerItem
 from knnstudio.gui.widgets.forms import Form, options_of
+from knnstudio.manual.glossary import explanation
 from knnstudio.study.study import Study, image_side
 
 # The controls' ids, for the pages that ignore some.
@@ -26,12 +27,12 @@ class ModelPanel(Form):
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
-        self.choice("Distance", "model.metric", _metrics, "How far apart two points are.")
+        self.choice("Distance", "model.metric", _metrics, explanation("Distance"))
         self.number(
             "Power p",
             "model.p",
             (1, 100),
-            "1 is Manhattan, 2 is Euclidean, and a large p nears Chebyshev.",
+            explanation("Power p"),
             lambda study: study.model.metric.takes_p,
             step=0.5,
             decimals=2,
@@ -40,17 +41,15 @@ class ModelPanel(Form):
             "Scaling",
             "model.scaling",
             options_of(Scaling.all()),
-            "Puts features on one scale. It is learnt from training rows only.",
+            explanation("Scaling"),
             lambda study: study.model.metric.uses_scaling,
         )
-        self.choice(
-            "Weights", "model.weights", options_of(Weighting.all()), "How much each neighbour counts."
-        )
+        self.choice("Weights", "model.weights", options_of(Weighting.all()), explanation("Weights"))
         self.choice(
             "Vote ties",
             "model.vote_ties",
             options_of(Vote.all()),
-            "Which class wins when the vote is even.",
+            explanation("Vote ties"),
             lambda study: study.dataset.classes,
         )
         self.check(

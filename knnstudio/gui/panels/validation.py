@@ -8,6 +8,7 @@ from knnstudio.gui.context import AppContext
 from knnstudio.gui.importing.table_files import TableFiles
 from knnstudio.gui.widgets.basic import Picker, PickerItem, button, literal
 from knnstudio.gui.widgets.forms import Form, NumberBox, options_of
+from knnstudio.manual.glossary import explanation
 from knnstudio.study.study import Study
 
 MOST_GROUP_COLUMNS = 200
@@ -28,15 +29,13 @@ class ValidationPanel(Form):
         def holds_out(study: Study) -> bool:
             return study.dataset.is_table and study.dataset.test is None
 
-        self.choice(
-            "Scheme", "splitting.scheme", options_of(Scheme), "How the training rows are cross-validated."
-        )
-        self.number("Folds", "splitting.folds", (2, 1000), "How many parts the rows form.", in_folds)
+        self.choice("Scheme", "splitting.scheme", options_of(Scheme), explanation("Scheme"))
+        self.number("Folds", "splitting.folds", (2, 1000), explanation("Folds"), in_folds)
         self.number(
             "Repeats",
             "splitting.repeats",
             (1, MAX_REPEATS),
-            "Shuffle the folds again and average, for a steadier curve.",
+            explanation("Repeats"),
             lambda study: in_folds(study) and not study.splitting.in_order,
         )
         self.number(
@@ -46,9 +45,7 @@ class ValidationPanel(Form):
             "The number of random splits.",
             lambda study: study.splitting.scheme is Scheme.SUBSAMPLE,
         )
-        self.choice(
-            "Score", "score", options_of(Score), "What the curves measure.", lambda s: s.dataset.classes
-        )
+        self.choice("Score", "score", options_of(Score), explanation("Score"), lambda s: s.dataset.classes)
 
         split = Picker(self._split_by)
         self.add(
@@ -67,7 +64,7 @@ class ValidationPanel(Form):
             "splitting.holdout",
             "Hold out",
             held,
-            "The share of rows kept back as a test set.",
+            explanation("Hold-out"),
             holds_out,
             lambda study: held.show_value(100 * study.splitting.holdout),
         )
@@ -81,7 +78,7 @@ class ValidationPanel(Form):
             when=lambda study: study.dataset.is_table and study.dataset.test,
             show=lambda study: drop.setText(self._removal(study)),
         )
-        self.number("Seed", "splitting.seed", (0, 2**31 - 1), "Another seed gives other splits.")
+        self.number("Seed", "splitting.seed", (0, 2**31 - 1), explanation("Seed"))
         limit = self.number("Largest k", "k_limit", (0, 1_000_000), "Where the curves end.", step=50)
         limit.setSpecialValueText("Automatic")
 

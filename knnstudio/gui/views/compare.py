@@ -14,7 +14,7 @@ from knnstudio.gui.theme import faded
 from knnstudio.gui.views.notices import AdviceNotices
 from knnstudio.gui.views.page import Page
 from knnstudio.gui.widgets.basic import boxed, button, column, figure_text, label, row
-from knnstudio.gui.widgets.table_view import TableView
+from knnstudio.gui.widgets.table_view import EVERY_COLUMN, TableView
 from knnstudio.study.analyses.comparison import Comparison, RankedModel, compare, comparison_key
 from knnstudio.study.numbers import Numbers
 
@@ -31,6 +31,7 @@ class ComparePage(Page):
         self._comparing.on(drawable=self._take, failed=partial(self._take, None))
         self.figure = self.plot("comparison")
         self.ranking = TableView("Ranking")
+        self.ranking.cells.term_headers, self.ranking.cells.term_cells = EVERY_COLUMN, (1, 2, 3)
         self.ranking.setSizeAdjustPolicy(TableView.SizeAdjustPolicy.AdjustToContents)
         self.ranking.horizontalHeader().setStretchLastSection(True)
         self.ranking.selectionModel().selectionChanged.connect(self._draw)

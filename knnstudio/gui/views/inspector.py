@@ -9,7 +9,8 @@ from knnstudio.data.tables.wording import shortened
 from knnstudio.gui.context import AppContext
 from knnstudio.gui.views.page import Page
 from knnstudio.gui.widgets.basic import action, action_button, column, label, row, set_or_hide, tip
-from knnstudio.gui.widgets.table_view import SmallTable, TableView, cell_text
+from knnstudio.gui.widgets.table_view import EVERY_COLUMN, SmallTable, TableView, cell_text
+from knnstudio.manual.glossary import explanation
 from knnstudio.study.canvas.probe import Probe, probe
 from knnstudio.study.canvas.projection import CanvasSpec, RowRef
 
@@ -67,6 +68,8 @@ class Inspector(Page):
         self.features = SmallTable("Features of the probe", most_rows=8, widest=7)
         self._legend = label("", "muted", wrap=True)
         self.neighbours = TableView("Neighbours", widest=10)
+        self.neighbours.cells.term_headers, self.features.cells.term_headers = (0, 2, 3), EVERY_COLUMN
+        self.votes.setToolTip(tip(explanation("Vote")))
         self.neighbours.selectionModel().selectionChanged.connect(self._compare)
         self.neighbours.activated.connect(lambda index: self._follow(index.row()))
         hint = "The probed values, then the neighbours. Double-click one to inspect it."

@@ -11,8 +11,9 @@ from knnstudio.gui.plotting.sketch import DASHED, Figure, Sketch
 from knnstudio.gui.theme import faded
 from knnstudio.gui.views.notices import AdviceNotices
 from knnstudio.gui.views.page import Page
-from knnstudio.gui.widgets.basic import Picker, boxed, column, label, row
-from knnstudio.gui.widgets.table_view import SmallTable
+from knnstudio.gui.widgets.basic import Picker, boxed, column, label, named, row
+from knnstudio.gui.widgets.table_view import EVERY_COLUMN, SmallTable
+from knnstudio.manual.glossary import explanation
 from knnstudio.study.analyses.results import Evaluation, Results, results
 from knnstudio.study.analyses.validation_setup import ValidationSetup
 from knnstudio.study.canvas.scene import MAX_MARKERS
@@ -35,8 +36,10 @@ class ResultsPage(Page):
         self._evaluating = self.channel("Evaluating the model")
         self._evaluating.on(drawable=self._take, failed=partial(self._take, None))
         self.rows = Picker(lambda on_test: context.document.look(on_test=on_test), 18)
-        self.rows.setAccessibleName("Rows to evaluate on")
+        named(self.rows, "Rows to evaluate on", "Which rows the predictions are checked on.")
         self.models, self.classes = SmallTable("Models", most_rows=3), SmallTable("Classes", most_rows=10)
+        self.models.cells.term_headers = self.classes.cells.term_headers = EVERY_COLUMN
+        self.models.cells.term_cells = (0,)
         self.advice = AdviceNotices(self)
         self._note = label("", "muted", wrap=True)
         self.figure = self.plot("results")
@@ -70,7 +73,9 @@ class ResultsPage(Page):
             self.evaluation = None
             self.figure.show_figure(None, problem)
             return
-        offered = [(each.on, each is found.test) for each in (found.cv, found.test) if each]
+        offered = [
+            (each.on, each is found.test, explanation(each.on)) for each in (found.cv, found.test) if each
+        ]
         on_test = self.context.document.view_state.on_test
         self.evaluation = evaluation = (on_test and found.test) or found.cv or found.test
         assert evaluation

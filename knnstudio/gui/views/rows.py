@@ -46,6 +46,7 @@ class RowsPage(Page):
         self.view.horizontalHeader().sortIndicatorChanged.connect(lambda *_: self._sort(self._latest))
         self.view.selectionModel().selectionChanged.connect(self._pin)
         self.view.cells.role = self._colour
+        self.view.cells.term_headers = (*range(TARGET_COLUMN), *PREDICTION_COLUMNS)
         self._note = label(MEANING, "muted", wrap=True)
         self.setLayout(column(self.view, self._note, margins=8))
 

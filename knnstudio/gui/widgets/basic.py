@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QAction, QHelpEvent, QKeySequence, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QBoxLayout,
@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
     QStyleOptionComboBox,
     QToolBar,
     QToolButton,
+    QToolTip,
     QVBoxLayout,
     QWidget,
 )
@@ -248,6 +249,14 @@ class Picker(QComboBox):
         with QPainter(self) as painter:
             self.style().drawComplexControl(box, option, painter, self)
             self.style().drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option, painter, self)
+
+    def event(self, event: QEvent) -> bool:
+        """The tooltip also says what the current choice means."""
+        if isinstance(event, QHelpEvent) and (meaning := self.currentData(Qt.ItemDataRole.ToolTipRole)):
+            choice = f"<p><b>{html.escape(self.currentText())}:</b> {meaning.removeprefix('<p>')}"
+            QToolTip.showText(event.globalPos(), self.toolTip() + choice, self)
+            return True
+        return super().event(event)
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(420, self.view().sizeHintForColumn(0) + 24))

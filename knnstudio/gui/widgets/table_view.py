@@ -1,7 +1,7 @@
 """A read-only table of named columns, quick at any length."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any
 
 import numpy as np
@@ -9,11 +9,13 @@ from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QObject, QP
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QSizePolicy, QTableView
 
 from knnstudio.gui.widgets.basic import LEFT, RIGHT, figure_text, tip
+from knnstudio.manual.glossary import explanation
 from knnstudio.study.numbers import Numbers
 
 Index = QModelIndex | QPersistentModelIndex
 ItemRole = Qt.ItemDataRole
 ROOT = QModelIndex()
+EVERY_COLUMN = range(2**31)
 # Measuring text is slow, so only the columns that may be in sight get a fitted width.
 FITTED_COLUMNS = 40
 
@@ -29,6 +31,8 @@ class Cells(QAbstractTableModel):
     """A table model that asks functions for its content. A column of numbers is set flush right.
 
     `text(row, column)` gives a cell. `role` and `header_role` answer Qt's other item data roles.
+    The glossary explains the headers of the columns `term_headers`, and the cells of `term_cells`.
+    All others may be users' own names, such as a feature called “weight”.
     """
 
     def __init__(self, parent: QObject) -> None:
@@ -37,6 +41,8 @@ class Cells(QAbstractTableModel):
         self.numeric: list[bool] = []
         self.rows = 0
         self.tipped = False  # for numbers that may be cut short, as names always may
+        self.term_headers: Container[int] = ()
+        self.term_cells: Container[int] = ()
         self.text: Callable[[int, int], str] = lambda *_: ""
         self.role: Callable[[int, int, int], Any] = lambda *_: None
         self.header_role: Callable[[int, int], Any] = lambda *_: None
@@ -50,6 +56,8 @@ class Cells(QAbstractTableModel):
     def data(self, index: Index, role: int = ItemRole.DisplayRole) -> Any:
         if role == ItemRole.DisplayRole:
             return self.text(index.row(), index.column())
+        if role == ItemRole.ToolTipRole and index.column() in self.term_cells:
+            return tip(explanation(self.text(index.row(), index.column()), self.names[index.column()]))
         if role == ItemRole.ToolTipRole and (self.tipped or not self.numeric[index.column()]):
             return tip(self.text(index.row(), index.column()))
         if role == ItemRole.TextAlignmentRole:
@@ -64,7 +72,8 @@ class Cells(QAbstractTableModel):
         if role == ItemRole.TextAlignmentRole:
             return self._alignment(section)
         if role == ItemRole.ToolTipRole:
-            return tip(self.names[section])
+            name = self.names[section]
+            return tip(explanation(name) if section in self.term_headers else name)
         return self.names[section] if role == ItemRole.DisplayRole else self.header_role(section, role)
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:

@@ -15,6 +15,7 @@ from knnstudio.gui.views.canvas.tools import ZOOM_PER_NOTCH, CanvasPointer, Tool
 from knnstudio.gui.views.canvas.view import Canvas
 from knnstudio.gui.widgets.basic import Picker, PickerItem, action, add_menu, literal, named, tip
 from knnstudio.gui.widgets.forms import NumberBox, options_of
+from knnstudio.manual.glossary import explanation
 from knnstudio.study.study import MapOf, Overlay, Study, default_axes
 from knnstudio.study.view_state import data_key
 
@@ -90,7 +91,7 @@ class CanvasBar(QToolBar):
         menu = QMenu("Overlays", self, toolTipsVisible=True)
         self.overlays: dict[Overlay, QAction] = {}
         for overlay, key in zip(Overlay, "OPBLVKTM", strict=True):
-            each = self._action(overlay.label, partial(self._toggle, overlay), key, overlay.summary)
+            each = self._action(overlay.label, partial(self._toggle, overlay), key)
             each.setCheckable(True)
             self.overlays[overlay] = each
             menu.addAction(each)
@@ -133,6 +134,7 @@ class CanvasBar(QToolBar):
             each.setVisible(study.applies(overlay))
             each.setChecked(overlay in study.canvas.overlays)
             each.setText(overlay.label_for(bool(dataset.classes)))
+            each.setToolTip(tip(explanation(each.text())))
         adding = pointer.tool in (Tool.DRAW, Tool.SPRAY)
         self._after_tools.setVisible(adding and (bool(dataset.classes) or len(study.canvas.axes) == 2))
         self._show_classes(dataset.classes if adding else ())
