@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 import pandas as pd
 from first_picture import seconds_to_first_picture
-from PIL import Image
+from PIL import Image, ImageSequence
 
 from knnstudio.course.builtin import builtin_course
 
@@ -76,6 +76,13 @@ def check_lessons(app: Installation) -> None:
         print(f"Exported {name}: {len(files)} files.")
 
 
+def check_sweep(app: Installation) -> None:
+    app.run("export", "table.xlsx", "--target", "drink", "--k", "1-3", "--out", "sweep", "--format", "gif")
+    with Image.open(app.folder / "sweep" / "sweep.gif") as gif:
+        require(len(list(ImageSequence.Iterator(gif))) == 3, "the GIF has no frame for each k")
+    print("Exported a GIF.")
+
+
 def check_window(app: Installation) -> None:
     folder = str(app.folder)
     seconds = seconds_to_first_picture([str(app.program)], clean_environment(folder), folder)
@@ -104,6 +111,7 @@ def main() -> None:
         if options.window:
             check_window(app)
         check_tables(app)
+        check_sweep(app)
         check_lessons(app)
 
 

@@ -11,8 +11,9 @@ from knnstudio import __version__
 from knnstudio.cli.console import print_lines
 from knnstudio.engine.errors import InputError
 from knnstudio.engine.params import OPTIONS
-from knnstudio.study.numbers import FORMATS
+from knnstudio.study.numbers import FORMATS, GIF
 
+KNOWN_FORMATS = (*FORMATS, GIF)
 COMMANDS = {
     "evaluate": "print the errors against k as CSV",
     "predict": "print new rows with their predictions as CSV",
@@ -51,7 +52,11 @@ def parse(arguments: Sequence[str]) -> Namespace:
     if command == "export":
         parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="made if it doesn't exist")
         parser.add_argument(
-            "--format", type=_formats, default=FORMATS, metavar=",".join(FORMATS), help="default: all"
+            "--format",
+            type=_formats,
+            default=FORMATS,
+            metavar=",".join(KNOWN_FORMATS),
+            help=f"default: {','.join(FORMATS)}",
         )
         parser.add_argument(
             "--replace", action="store_true", help="replace files in DIR that aren't from an earlier export"
@@ -138,8 +143,8 @@ def _ranges(text: str) -> list[range]:
 
 def _formats(text: str) -> tuple[str, ...]:
     formats = tuple(dict.fromkeys(_names(text.lower())))
-    if not formats or not set(formats) <= set(FORMATS):
-        raise ArgumentTypeError(f"“{text}” is not a list of {', '.join(FORMATS)}")
+    if not formats or not set(formats) <= set(KNOWN_FORMATS):
+        raise ArgumentTypeError(f"“{text}” is not a list of {', '.join(KNOWN_FORMATS)}")
     return formats
 
 

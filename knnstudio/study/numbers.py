@@ -9,6 +9,7 @@ import numpy as np
 from knnstudio.engine.arrays import Array
 
 FORMATS = ("png", "svg", "pdf", "csv")
+GIF = "gif"  # written only on request, since it takes many maps
 # Named columns of equal length; NaN is an empty cell.
 Numbers = list[tuple[str, Sequence[Any] | Array]]
 

@@ -11,6 +11,11 @@ from bundle import SOURCE
 
 # Reached only by imports that the app never runs: the network, other toolkits, documentation, tests.
 UNUSED_MODULES = [
+    "PIL._avif",  # of Pillow, only GIF is used
+    "PIL._imagingcms",
+    "PIL._imagingft",
+    "PIL._imagingtk",
+    "PIL._webp",
     "PySide6.QtNetwork",
     "PySide6.QtUiTools",
     "_hashlib",  # OpenSSL; hashlib has its own code for the usual hashes

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from knnstudio.gui.context import AppContext
 from knnstudio.gui.exporting import jobs
 from knnstudio.gui.exporting.render import ExportSize
+from knnstudio.gui.play_speed import play_speed
 from knnstudio.gui.plotting.plot import Plot
 from knnstudio.gui.tasks.workflows import EXPORTING, Workflow, Workflows
 from knnstudio.gui.views.page import Page
@@ -38,6 +39,7 @@ class Exporter(QObject):
             action(window, "&Data as CSV…", partial(self._choose_rows, "data.csv")),
             action(window, "&Predictions as CSV…", partial(self._choose_rows, "predictions.csv")),
         ]
+        self.sweep = action(window, "Sweep over k as &GIF…", self._choose_sweep)
         window.addActions([self.figure, self.copy, self.everything])
 
     def fill(self, menu: QMenu) -> None:
@@ -55,7 +57,7 @@ class Exporter(QObject):
                 menu.addAction(text, partial(self._choose_table, name))
         menu.addSeparator()
         menu.addActions([self.figure, self.copy] if page.shown_plots else [])
-        menu.addActions([*self._row_files, self.everything])
+        menu.addActions([self.sweep, *self._row_files, self.everything])
 
     def choose_figure(self, plot: Plot) -> None:
         from knnstudio.gui.exporting.dialog import FigureDialog
@@ -111,6 +113,11 @@ class Exporter(QObject):
 
     def _choose_rows(self, name: str) -> None:
         self._ask(name, partial(jobs.ROW_FILES[name], self._context.study))
+
+    def _choose_sweep(self) -> None:
+        from knnstudio.gui.exporting.sweep import export_sweep
+
+        self._ask(jobs.SWEEP_FILE, partial(export_sweep, self._context, speed=play_speed()))
 
     def export_all(self, parent: Path) -> None:
         """Into the folder if it is empty, else into a new one inside it: nothing is overwritten."""

@@ -93,6 +93,7 @@ def export_predictions(study: Study, path: Path) -> Workflow:
 
 
 ROW_FILES = {"predictions.csv": export_predictions, "data.csv": export_data}
+SWEEP_FILE = "sweep.gif"
 
 
 def save_numbers(path: Path, numbers: Callable[[], Numbers]) -> Steps[Path]:

@@ -5,12 +5,14 @@ from collections.abc import Hashable
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
-from PySide6.QtWidgets import QSlider, QStyle, QWidget
+from PySide6.QtWidgets import QSlider, QStyle, QToolButton, QWidget
 
 from knnstudio.data.generators import MAX_ROWS
 from knnstudio.gui.context import AppContext
+from knnstudio.gui.play_speed import SpeedMenu, play_speed, speed_name
 from knnstudio.gui.widgets.basic import Notches, action, action_button, boxed, label, named, row, tip
 from knnstudio.gui.widgets.forms import NumberBox
+from knnstudio.manual.glossary import explanation
 from knnstudio.study.data_split import DataSplit, training_count
 
 POSITIONS = 2000
@@ -29,7 +31,7 @@ class KSlider(QSlider):
         self._gesture: Hashable = None
         self._wheel = Notches()
         self.setRange(0, POSITIONS)
-        named(self, "k", "The number of neighbours. The arrow keys change it by 1, Page Up and Down by 10.")
+        named(self, "k", f"{explanation('k')} The arrow keys change it by 1.")
 
     def show_k(self, k: int, rows: int) -> None:
         self._k, self._rows = k, max(rows, 1)
@@ -75,16 +77,24 @@ class KBar(QWidget):
         self.slider = KSlider()
         self.slider.chosen.connect(self._set_k)
         self.box = NumberBox(lambda k: self._set_k(k, "k by key"), 1, MAX_ROWS)
-        named(self.box, "k", "The number of neighbours.")
+        named(self.box, "k", explanation("k"))
         self.sizes = label("", "muted")
-        self.timer = QTimer(self, interval=PLAY_MILLISECONDS)
+        self.timer = QTimer(self)
         self.timer.timeout.connect(self._advance)
         self.play = action(self, "&Play k", self._toggle, "Ctrl+P", "Play through the values of k")
         self.smaller = action(self, "&Smaller k", lambda: self.slider.step(-1), "[")
         self.larger = action(self, "&Larger k", lambda: self.slider.step(1), "]")
         play = action_button(context.set_icon(self.play, "play"))
         play.setIconSize(QSize(22, 22))
-        parts = play, label("k", "figure"), self.box, self.slider, self.sizes
+        self.speeds = SpeedMenu(self)
+        self.speeds.chosen.connect(self._take_speed)
+        self._speed = named(QToolButton(), "Play speed", "How fast k is played.")
+        self._speed.setMenu(self.speeds)
+        self._speed.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self._speed.hide()  # until it matters
+        self._take_speed()
+        k = named(label("k", "figure"), "", explanation("k"))
+        parts = play, self._speed, k, self.box, self.slider, self.sizes
         self._controls = boxed(row(*parts, spacing=10, stretch=self.slider))
         room = self._controls.sizePolicy()
         room.setRetainSizeWhenHidden(True)  # or the plots would jump from tab to tab
@@ -121,8 +131,8 @@ class KBar(QWidget):
         self.slider.show_k(k, rows)
         self.box.show_value(k)
         uniform = self._context.study.model.weights.is_uniform
-        meaning = " n / k: the effective number of parameters, or degrees of freedom."
-        self.sizes.setToolTip(tip("n: the number of training rows." + meaning * uniform))
+        terms = ("n", "n / k") if uniform else ("n",)
+        self.sizes.setToolTip("".join(tip(f"{term}: {explanation(term)}") for term in terms))
         self.sizes.setText(f"n = {rows:,}" + f"    n / k = {rows / k:,.1f}" * uniform)
         # As wide as it will ever be for these rows, so that the slider stays still while it is dragged.
         widest = f"n = {rows:,}    n / k = {rows:,}.00"
@@ -133,6 +143,10 @@ class KBar(QWidget):
             self._stop()
         self._context.document.set("k", k, "Change k", gesture)
 
+    def _take_speed(self) -> None:
+        self._speed.setText(speed_name())
+        self.timer.setInterval(round(PLAY_MILLISECONDS / play_speed()))
+
     def _toggle(self) -> None:
         if self.timer.isActive():
             self._stop()
@@ -141,6 +155,7 @@ class KBar(QWidget):
         if self._context.study.k >= self._rows:
             self._set_k(1, self._playback)
         self._context.set_icon(self.play, "pause")
+        self._speed.show()
         self.timer.start()
 
     def _stop(self) -> None:

@@ -37,8 +37,14 @@ class StatusBar(QStatusBar):
         """Or the plots would jump whenever a button appears."""
         self.setFixedHeight(self.fontMetrics().height() + 14)
 
+    def _slow_work(self) -> list[tuple[float, str]]:
+        """How far each piece is, and its name. A workflow that reports progress speaks for its steps."""
+        runs = {run.label: run.fraction for run in self._workflows.runs if run.fraction is not None}
+        slow = [c for c in self._worker.channels if c.slow and c.label not in runs]
+        return [*((c.fraction or 0, c.label) for c in slow), *((done, name) for name, done in runs.items())]
+
     def _refresh(self) -> None:
-        slow = [(c.fraction, c.label) for c in self._worker.channels if c.fraction is not None and c.slow]
+        slow = self._slow_work()
         interrupted = any(channel.interrupted for channel in self._worker.channels)
         if slow:
             fraction, name = min(slow)
@@ -52,7 +58,7 @@ class StatusBar(QStatusBar):
 
     def _cancel(self) -> None:
         """A save is stopped only when it is the only slow work, and so must be what is meant."""
-        slow = {channel.label for channel in self._worker.channels if channel.slow}
+        slow = {name for _, name in self._slow_work()}
         self._workflows.abandon(spared=None if slow == {SAVING} else SAVING)
         for channel in list(self._worker.channels):
             if channel.label != SAVING:

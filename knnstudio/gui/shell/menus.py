@@ -110,7 +110,7 @@ class Menus:
         enable()
         self.toolbar.addSeparator()
         steps = self._tool(undo, "undo"), self._tool(redo, "redo")
-        k = k_bar.smaller, k_bar.larger, k_bar.play
+        k = k_bar.smaller, k_bar.larger, k_bar.play, k_bar.speeds
         self._menu("&Edit", *steps, None, sample, population, None, *k, None, status.cancel, status.resume)
 
     def add_view(self, present: QAction, plots: PlotCommands, sizing: Sizing) -> None:

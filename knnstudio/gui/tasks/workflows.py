@@ -5,13 +5,14 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from knnstudio.engine.progress import Steps
+from knnstudio.engine.progress import Progress, Steps
 from knnstudio.gui.tasks.threads import describe_failure
 from knnstudio.gui.tasks.worker import CANCELLED, Worker
 
 SAVING, EXPORTING = "Saving", "Exporting"
-# A workflow yields steps, for the worker to run, and gets their result; or a condition to wait for.
-Workflow = Generator[Steps[Any] | Callable[[], bool], Any, None]
+# A workflow yields steps, for the worker to run, and gets their result; or a condition to wait for; or, if
+# it has many short steps, the progress of the whole.
+Workflow = Generator[Steps[Any] | Callable[[], bool] | Progress, Any, None]
 
 
 class Workflows(QObject):
@@ -52,6 +53,7 @@ class _Run(QObject):
         super().__init__(owner)
         self._owner, self._worker, self._workflow = owner, worker, workflow
         self.label = label
+        self.fraction: float | None = None
         self._condition: Callable[[], bool] | None = None
         self._channel = worker.channel(label, cached=False, thread="saving" if label == SAVING else "long")
         self._channel.on(finished=self.advance, failed=self.end)
@@ -65,7 +67,10 @@ class _Run(QObject):
         except Exception as error:
             self.end(describe_failure(error))
         else:
-            if callable(wanted):
+            if isinstance(wanted, Progress):
+                self.fraction, self._condition = wanted.fraction, lambda: True
+                self._worker.changed.emit()  # it goes on once waiting events have had their turn
+            elif callable(wanted):
                 self.wait_for(wanted)
             else:
                 self._channel.request(lambda: wanted)
@@ -75,7 +80,7 @@ class _Run(QObject):
         self._check()
 
     def end(self, problem: str) -> None:
-        self._condition = None
+        self._condition = self.fraction = None
         self._workflow.close()
         self._worker.release(self._channel)
         self._owner.runs.remove(self)

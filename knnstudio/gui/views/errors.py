@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QSizePolicy, QWi
 
 from knnstudio.engine.validation.splits import Scheme
 from knnstudio.gui.plotting.dragging import Dragging
+from knnstudio.gui.plotting.sketch import Figure
 from knnstudio.gui.views.error_figure import ErrorFigure, n_over_k_title
 from knnstudio.gui.views.notices import Notices
 from knnstudio.gui.views.page import Page
@@ -95,6 +96,11 @@ class ErrorView(QWidget):
         self.axis.setToolTip(tip(f"Plot against k, or against {n_over_k_title(study.model)}."))
         self._scoring.request(error_curves, ValidationSetup.of(study), study.k_limit)
         self._draw_soon()
+
+    def figure_at(self, k: int) -> Figure:
+        """The drawn curves, with the line at another k."""
+        assert self._drawn
+        return replace(self._drawn, k=k).figure()
 
     def _take_curves(self, curves: Curves) -> None:
         self.curves = curves

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLabel
 from knnstudio.cli import main
 from knnstudio.data.generators import GENERATORS
 from knnstudio.engine.metrics.definitions import Manhattan
-from tests.gui.driver import LEFT, NO_KEYS, wait_until
+from tests.gui.driver import LEFT, NO_KEYS, Driver, wait_until
 from tests.gui.fresh import assert_views_are_fresh
 from tests.tables import patients, study_of, written
 
@@ -63,6 +63,16 @@ def test_play_runs_to_n_as_one_undo_step(app):
     assert seen == sorted(seen) and seen[-1] == 200 and len(seen) > 20
     app.key("Ctrl+Z")
     assert app.study.k == 15
+
+
+def test_play_has_a_speed_that_is_remembered(app):
+    bar = app.window.k_bar
+    assert app.control("Play speed") is None and bar.timer.interval() == 160
+    app.key("Ctrl+P")
+    next(each for each in app.control("Play speed").menu().actions() if each.text() == "¼×").trigger()
+    assert bar.timer.isActive() and bar.timer.interval() == 640 and app.control("Play speed").text() == "¼×"
+    later = Driver()
+    assert later.window.k_bar.timer.interval() == 640 and later.close()
 
 
 def test_a_k_beyond_the_curves_still_gets_its_numbers(app):
