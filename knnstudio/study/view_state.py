@@ -7,6 +7,7 @@ from knnstudio.engine.errors import InputError
 from knnstudio.engine.pca import component_scaling
 from knnstudio.study.canvas.probe import Place
 from knnstudio.study.canvas.projection import RowRef
+from knnstudio.study.canvas.query import Query
 from knnstudio.study.hidden import CONCEALED, Hidden
 from knnstudio.study.study import Study
 
@@ -33,7 +34,7 @@ class ViewState:
     page: str = "explore"
     window: Window | None = None
     row: RowRef | None = None
-    pinned: Place | RowRef | None = None
+    pinned: Place | RowRef | Query | None = None
     leave_out: bool = False
     on_test: bool = False
     strokes: tuple[tuple[Place, ...], ...] = ()  # on the pad of the Digits lab
@@ -62,7 +63,7 @@ class ViewState:
         if old.lesson and not new.lesson:
             kept = replace(kept, hidden=tuple(each for each in self.hidden if not each.startswith(CONCEALED)))
         if axes_key(old) != axes_key(new):
-            return replace(kept, window=None, pinned=self.pinned if isinstance(self.pinned, RowRef) else None)
+            return replace(kept, window=None, pinned=None if isinstance(self.pinned, tuple) else self.pinned)
         return kept
 
 

@@ -1,20 +1,22 @@
-"""Why the pinned row or place gets its prediction."""
+"""Why the pinned row, place or typed query gets its prediction."""
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QFrame, QScrollArea, QWidget
 
 from knnstudio.data.tables.wording import shortened
 from knnstudio.gui.context import AppContext
 from knnstudio.gui.views.page import Page
-from knnstudio.gui.widgets.basic import action, action_button, column, label, row, set_or_hide, tip
+from knnstudio.gui.widgets.basic import action, action_button, button, column, label, row, set_or_hide, tip
+from knnstudio.gui.widgets.query_fields import MOST_TYPED_FEATURES, QueryFields
 from knnstudio.gui.widgets.table_view import EVERY_COLUMN, SmallTable, TableView, cell_text
 from knnstudio.manual.glossary import explanation
 from knnstudio.study.canvas.probe import Probe, probe
-from knnstudio.study.canvas.projection import CanvasSpec, RowRef
+from knnstudio.study.canvas.projection import CanvasSpec, RowRef, projection_of
+from knnstudio.study.canvas.query import Query, rounded
 
-MOST_BARS = 5
+MOST_BARS = MOST_FIELDS_IN_SIGHT = 5
 
 
 class Bars(QWidget):
@@ -64,6 +66,13 @@ class Inspector(Page):
         hint = "A training row is its own nearest neighbour. Predict it from the others instead."
         self.leave_out.setToolTip(tip(hint))
         self.leave_out.clicked.connect(lambda checked: document.look(leave_out=checked))
+        hint = "Start from these values, and type any feature's own."
+        self.type_query = button("Type a query", hint, self._start_typing)
+        self.fields = QueryFields(document, lambda query: document.look(pinned=query))
+        self._typed = QScrollArea(widgetResizable=True)
+        self._typed.setFrameShape(QFrame.Shape.NoFrame)
+        self._typed.setWidget(self.fields)
+        self._typed.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.votes = Bars(context)
         self.features = SmallTable("Features of the probe", most_rows=8, widest=7)
         self._legend = label("", "muted", wrap=True)
@@ -75,7 +84,8 @@ class Inspector(Page):
         hint = "The probed values, then the neighbours. Double-click one to inspect it."
         self.neighbours.setToolTip(tip(hint))
         top = row(self.heading, action_button(context.set_icon(unpin, "close")), stretch=self.heading)
-        summary = top, self.verdict, self.leave_out, self.votes, self.remarks
+        options = row(self.leave_out, None, self.type_query)
+        summary = top, self._typed, self.verdict, options, self.votes, self.remarks
         tables = self.neighbours, self.features, self._legend
         self.setLayout(column(*summary, *tables, margins=(8, 2, 8, 6), spacing=5))
         self.setMinimumWidth(250)
@@ -83,6 +93,13 @@ class Inspector(Page):
     def refresh(self) -> None:
         study, view_state = self.context.study, self.context.document.view_state
         self.leave_out.setChecked(view_state.leave_out)
+        typed = view_state.pinned if isinstance(view_state.pinned, Query) else None
+        self._typed.setVisible(typed is not None)
+        self.type_query.setVisible(not typed and len(study.features) <= MOST_TYPED_FEATURES)
+        if typed:
+            self.fields.show_query(typed)
+            line = next(iter(self.fields.boxes.values())).sizeHint().height() + 3
+            self._typed.setFixedHeight(line * min(len(study.features), MOST_FIELDS_IN_SIGHT))
         if view_state.pinned is not None:
             spec = CanvasSpec.of(study, view_state.row)
             self._probing.request(probe, spec, study.k, view_state.pinned, view_state.leave_out)
@@ -90,6 +107,12 @@ class Inspector(Page):
             self._hidden = view_state.hidden
             if self.probe:
                 self._show(self.probe)
+
+    def _start_typing(self) -> None:
+        if found := self.probe:
+            values = found.values if found.row else rounded(found.values, projection_of(found.spec))
+            self.context.document.look(pinned=Query.of(found.spec.split, values))
+            next(iter(self.fields.boxes.values())).setFocus(Qt.FocusReason.TabFocusReason)
 
     def _fail(self, message: str) -> None:
         self.probe = None
@@ -103,13 +126,13 @@ class Inspector(Page):
 
     def _show(self, found: Probe) -> None:
         self.probe, why, theme = found, found.explanation, self.context.appearance.theme
-        dataset = found.spec.split.dataset
+        dataset, typed = found.spec.split.dataset, isinstance(self.context.document.view_state.pinned, Query)
         if found.row and found.actual is not None:
             kind = "Training row" if found.in_training else "Test row"
             target, actual = shortened(dataset.target), shortened(dataset.target_text(found.actual))
             self.heading.setText(f"{kind} {found.row.number:,}: {target} is {actual}")
         else:
-            self.heading.setText("A place on the canvas")
+            self.heading.setText("A typed query" if typed else "A place on the canvas")
         told = "vote" not in self.context.document.view_state.hidden_in("canvas")
         set_or_hide(self.verdict, f"Predicted: {shortened(found.prediction, 20)}" * told)
         self.verdict.setToolTip(tip(found.prediction))
@@ -121,6 +144,8 @@ class Inspector(Page):
             remarks.append("By the model of the shown features alone.")
         elif found.row and not (self.context.study.shows_everything or found.spec.slice_row):
             remarks.append("This uses all the row's features. The map is a slice, and may differ.")
+        elif typed and not self.context.study.shows_everything:
+            remarks.append("This uses all the typed values. The map is a slice, and may differ.")
         if len(found.neighbours) < len(why.rows):
             remarks.append(f"The nearest {len(found.neighbours):,} are listed.")
         set_or_hide(self.remarks, " ".join(remarks))

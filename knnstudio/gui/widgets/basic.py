@@ -7,15 +7,17 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QAction, QHelpEvent, QKeySequence, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QAction, QHelpEvent, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QBoxLayout,
     QComboBox,
+    QCompleter,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QMenu,
     QPushButton,
     QSplitter,
@@ -35,6 +37,7 @@ Part = QWidget | QLayout | None  # None is an empty stretch
 Margins = int | tuple[int, int, int, int]
 Shortcut = str | QKeySequence.StandardKey
 WHEEL_NOTCH = 120
+MOST_SUGGESTIONS = 1000
 ELIDE_RIGHT = Qt.TextElideMode.ElideRight
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -127,10 +130,12 @@ def action(
 
 
 def commit_typing(widget: QWidget) -> None:
-    """Enter the number being typed in this widget's window, as shortcuts and toolbars take no focus."""
+    """Enter the value being typed in this widget's window, as shortcuts and toolbars take no focus."""
     box = widget.window().focusWidget()
     if isinstance(box, QAbstractSpinBox) and any(map(str.isdigit, box.text())):
         box.interpretText()
+    elif isinstance(box, TextBox):
+        box.enter()
 
 
 def row(*parts: Part, margins: Margins = 0, spacing: int = 6, stretch: Part = None) -> QBoxLayout:
@@ -211,6 +216,48 @@ class Notches:
         whole = int(self._turned / WHEEL_NOTCH)
         self._turned -= whole * WHEEL_NOTCH
         return whole
+
+
+class TextBox(QLineEdit):
+    """A box for one value, which completes the `names`. `enter` reports what was typed; Esc discards it."""
+
+    def __init__(self, entered: Callable[[str], Any], names: Sequence[str] = ()) -> None:
+        super().__init__()
+        self._entered, self._shown = entered, ""
+        if names:
+            completer = QCompleter(list(names[:MOST_SUGGESTIONS]), self)
+            completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+            self.setCompleter(completer)
+
+    def show_text(self, text: str) -> None:
+        if text != self._shown:  # or it would wipe what is being typed
+            self._shown = text
+            self.setText(text)
+            self.setCursorPosition(0)
+
+    def enter(self) -> None:
+        if self._typing:
+            self._shown = self.text()
+            self._entered(self._shown)
+
+    def event(self, event: QEvent) -> bool:
+        """Esc, Undo and Redo are the box's while something is being typed, and otherwise the window's."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            keys = QKeySequence.StandardKey
+            if any(map(event.matches, (keys.Cancel, keys.Undo, keys.Redo))):
+                event.setAccepted(self._typing)
+                return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and self._typing:
+            self.setText(self._shown)
+        else:
+            super().keyPressEvent(event)
+
+    @property
+    def _typing(self) -> bool:
+        return self.text() != self._shown
 
 
 class Picker(QComboBox):

@@ -35,7 +35,7 @@ class Cells(QAbstractTableModel):
     All others may be users' own names, such as a feature called “weight”.
     """
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject | None) -> None:
         super().__init__(parent)
         self.names: list[str] = []
         self.numeric: list[bool] = []

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from knnstudio.data.dataset import Column, Dataset, Kind
+from knnstudio.data.editing import target_column
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.estimator import gathered
 from knnstudio.engine.progress import Progress, Steps, portion
@@ -16,7 +17,7 @@ from knnstudio.study.canvas.projection import RowRef
 from knnstudio.study.data_split import fitted, split_rows
 from knnstudio.study.numbers import Numbers, distinct_names
 
-TARGET_COLUMN, PREDICTION_COLUMNS = 3, (4, 5)
+TARGET_COLUMN, PREDICTION_COLUMNS, FIRST_FEATURE_COLUMN = 3, (4, 5), 6
 SPLIT = Column("split", Kind.CATEGORY, ("train", "test"))
 
 
@@ -44,10 +45,6 @@ class RowTable:
 
     def numbers(self) -> Numbers:
         return distinct_names(_readable(self.columns, self.values))
-
-
-def target_column(dataset: Dataset, name: str) -> Column:
-    return Column(name, Kind.CATEGORY, dataset.classes) if dataset.classes else Column(name)
 
 
 def data_numbers(dataset: Dataset) -> Numbers:
@@ -101,7 +98,9 @@ def row_table(setup: ValidationSetup, k: int) -> Steps[RowTable]:
         held = out_of_fold(knn_predictor(setup.model, ks), parts.training, first, scored.training)
         rows, predicted = yield from portion(held, 0.5, 1.0)
         validated = column(parts.training_rows[rows], predicted.value)
-    return replace(table, values=(*known, fit, validated, *table.values[6:]), sample_note=scored.note)
+    return replace(
+        table, values=(*known, fit, validated, *table.values[FIRST_FEATURE_COLUMN:]), sample_note=scored.note
+    )
 
 
 def sorted_rows(table: RowTable, column: int | None, descending: bool) -> Steps[tuple[RowTable, Array]]:

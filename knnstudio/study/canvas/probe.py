@@ -1,4 +1,4 @@
-"""The neighbours and the vote at one place on the canvas, or for one row."""
+"""The neighbours and the vote at one place on the canvas, for one row, or for a typed query."""
 
 from dataclasses import dataclass
 
@@ -13,6 +13,7 @@ from knnstudio.engine.maps.contours import NO_LINES, neighbourhood
 from knnstudio.engine.progress import Progress, Steps
 from knnstudio.engine.sample import Sample
 from knnstudio.study.canvas.projection import CanvasSpec, RowRef, projection_of
+from knnstudio.study.canvas.query import Query
 
 Place = tuple[float, float]
 MAX_LISTED = 2000
@@ -25,6 +26,7 @@ class Probe:
     """One prediction with its neighbours and its vote, as the inspector shows it.
 
     query: its values in `columns`. actual: a row's own target. in_training: whether it is a training row.
+    values: all its features in use, which are more than `query` for a model of the shown features alone.
     The first `MAX_LISTED` neighbours are in `neighbours`, with their `row_numbers` and their `places`.
     """
 
@@ -41,6 +43,7 @@ class Probe:
     row_numbers: Array
     places: Array
     outline: Array
+    values: Array
 
     @property
     def prediction(self) -> str:
@@ -80,8 +83,8 @@ class Probe:
         return sentences
 
 
-def probe(spec: CanvasSpec, k: int, at: Place | RowRef, leave_out: bool = False) -> Steps[Probe]:
-    """Explain the prediction at a place or a row. `leave_out` predicts a training row from the others."""
+def probe(spec: CanvasSpec, k: int, at: Place | RowRef | Query, leave_out: bool = False) -> Steps[Probe]:
+    """Explain one prediction. `leave_out` predicts a training row from the others."""
     projection, split = projection_of(spec), spec.split
     knn, training = projection.knn, projection.rows.training
     yield Progress(0.0)
@@ -94,11 +97,15 @@ def probe(spec: CanvasSpec, k: int, at: Place | RowRef, leave_out: bool = False)
         query = projection.query(values[None])[0]
         alone = Sample(values[None], np.array([actual]), training.categorical)
         place = projection.places(alone, np.array([at.number]))[0]
+    elif isinstance(at, Query):
+        values = at.row(split)
+        query, place = projection.query(values[None])[0], np.resize(projection.coordinates(values[None]), 2)
     else:
         place = np.array(at)
+        values = projection.plane.rows_at(place[None])[0]
         query = projection.knn_plane.rows_at(place[None])[0]
     why = explain(knn, query, k, trained if leave_out else None)
-    if projection.is_line and not training.classes:
+    if projection.is_line and (isinstance(at, Query) or not training.classes):
         place[1] = why.value
 
     listed = why.rows[:MAX_LISTED]
@@ -125,4 +132,5 @@ def probe(spec: CanvasSpec, k: int, at: Place | RowRef, leave_out: bool = False)
         numbers,
         projection.places(training.take(listed), numbers),
         outline,
+        values,
     )

@@ -19,6 +19,7 @@ from knnstudio.study.canvas.overlays import LINE_OVERLAYS, Lines, overlay_reques
 from knnstudio.study.canvas.picture import Picture, canvas_picture
 from knnstudio.study.canvas.probe import Place, Probe, probe
 from knnstudio.study.canvas.projection import CanvasSpec, RowRef
+from knnstudio.study.canvas.query import Query
 from knnstudio.study.study import Overlay, Study
 from knnstudio.study.view_state import ViewState, Window, axes_key
 
@@ -128,7 +129,7 @@ class Canvas(QObject):
         self._request_probe("pinned", view_state.pinned)
         self._request_probe("hovered", self._hovering)
 
-    def _request_probe(self, which: str, at: Place | RowRef | None) -> None:
+    def _request_probe(self, which: str, at: Place | RowRef | Query | None) -> None:
         study, view_state, channel = self._study, self._document.view_state, self._probing[which]
         if at is not None:
             channel.request(probe, CanvasSpec.of(study, view_state.row), study.k, at, view_state.leave_out)
