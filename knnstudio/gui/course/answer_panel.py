@@ -66,7 +66,7 @@ class AnswerPanel(QStackedWidget):
     def pose(self, question: Question | None, answer: Answer | None) -> None:
         """Show a question, or once it has an answer, have that marked."""
         self._question, self._answer, self._reading, self._marked = question, answer, None, None
-        self._marker.request(answer and Passage((), answer.study, answer.view_state, question))
+        self._marker.request(Passage((), answer.study, answer.view_state, question) if answer else None)
         self.setVisible(question is not None)
         self.result.show_text("", {})
         if question is None:

@@ -1,7 +1,7 @@
 """Works out a step's live values, its solution and its formulas in the background."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -141,8 +141,7 @@ class Reader(QObject):
         known = len(needed) - len(missing)
         if (self._overdue or not missing) and known != self._known_when_read and not self._reading.busy:
             self._known_when_read = known
-            results = dict(self._results)
-            self._reading.request(_read, passage, results)
+            self._reading.request(partial(_read, passage, dict(self._results)))
 
     def _take_result(self, result: Any) -> None:
         self._results[self._asked] = result

@@ -47,7 +47,7 @@ class Tabs(QTabWidget):
         """Keep to the open page, while the others would give away the answer to a question."""
         for index in range(self.count()):
             self.setTabEnabled(index, not locked or index == self.tabBar().currentIndex())
-        for each in (*self.choosers, *self.actions()):
+        for each in (*self._choices.values(), *self.actions()):
             each.setEnabled(not locked)
 
     def _chooser(self, keys: list[str]) -> QToolBar:

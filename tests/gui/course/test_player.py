@@ -123,6 +123,21 @@ def test_a_link_is_never_opened(app):
     assert bar.text.textInteractionFlags() == Qt.TextInteractionFlag.NoTextInteraction
 
 
+@pytest.mark.parametrize(("option", "mark"), [("One", "✓ Right."), ("Nine", "✗ Not quite. You said “Nine”.")])
+def test_a_choice_hides_its_result_until_it_is_made(app, option, mark):
+    bar = play(app, 1)
+    app.document.look(hidden=())
+    app.enter("Points", "70")
+    app.key("Ctrl+2")
+    assert (concealed(app), app.document.view_state.page) == (("-train",), "explore")
+    assert not app.errors.readings["Train"].isVisible() and not result(bar)
+    app.press(option)
+    assert result(bar) == f"{mark} The answer is “One”. It is 0."
+    assert app.errors.readings["Train"].isVisible()
+    app.key("Ctrl+2")
+    assert app.document.view_state.page == "results"
+
+
 def test_a_number_is_marked_against_the_study_as_it_then_is(app):
     bar = play(app, 2)
     app.enter("Your answer", "twelve")
@@ -132,6 +147,16 @@ def test_a_number_is_marked_against_the_study_as_it_then_is(app):
     assert result(bar) == "✗ Not quite. You said 12. The answer is 10."
     app.enter("k", "5")
     assert result(bar) == "✗ Not quite. You said 12. The answer was 10. After your change it is 12."
+
+
+def test_k_is_placed_and_then_checked(app):
+    bar = play(app, 3)
+    app.key("Ctrl+K")
+    best = app.errors.curves.best_k
+    assert app.study.k == 59 != best
+    app.enter("k", str(best))
+    app.press(f"Check k = {best}")
+    assert result(bar) == f"✓ Right. The answer is k = {best}." and not concealed(app)
 
 
 def test_a_question_that_has_no_answer_says_so(app):
