@@ -16,7 +16,7 @@ from knnstudio.gui.course.text_view import TextView, likely_size
 from knnstudio.gui.widgets.basic import boxed, button, column, label, named, row
 
 GAP = 4
-OPTION_MARGINS = (10, 4, 6, 3)
+OPTION_MARGINS = (8, 5, 8, 4)
 HINTS = {
     QuestionKind.NUMBER: "Type a number, such as 12, 0.25 or 1/4.",
     QuestionKind.K: "Move k with the slider below, and then check it.",
@@ -121,6 +121,8 @@ class AnswerPanel(QStackedWidget):
                 TextView(self._context.appearance),
             )
             text.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+            text.centre()
+            chooser.setProperty("role", "option")
             chooser.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
             chooser.setLayout(column(text, margins=OPTION_MARGINS))
             self.options.append((chooser, text))

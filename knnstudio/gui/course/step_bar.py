@@ -1,7 +1,7 @@
 """The bar over the plots that shows the step: its place in the course, its text and its question."""
 
 from PySide6.QtGui import QAction, QResizeEvent
-from PySide6.QtWidgets import QFrame, QSizePolicy
+from PySide6.QtWidgets import QFrame, QSizePolicy, QSpacerItem
 
 from knnstudio.course.course import Step
 from knnstudio.gui.context import AppContext
@@ -39,12 +39,15 @@ class StepBar(QFrame):
         sides = row(self.text, self.answers, spacing=GAP)
         sides.setStretch(0, 100 - ANSWER_PERCENT)
         sides.setStretch(1, ANSWER_PERCENT)
-        self._body = boxed(sides)
+        # It asks for the height, but yields it rather than push the window beyond the screen.
+        self._strut = QSpacerItem(0, 0)
+        self._body = row(sides, spacing=0, stretch=sides)
+        self._body.addItem(self._strut)
         room = self.reveal.sizePolicy()
         room.setRetainSizeWhenHidden(True)
         self.reveal.setSizePolicy(room)
         heading = row(titles, self.reveal, *steering, spacing=4, stretch=titles)
-        self.setLayout(column(heading, self._body, margins=MARGINS, spacing=1))
+        self.setLayout(column(heading, self._body, margins=MARGINS, spacing=3, stretch=self._body))
         player.changed.connect(self._show_step)
         context.document.changed.connect(self._read)
         context.appearance.changed.connect(self._size)
@@ -86,7 +89,10 @@ class StepBar(QFrame):
         # The nearest steps, so that a lesson of hundreds opens as quickly as any.
         first = stop.ref.step // 12 * 12
         tallest = max(map(height, stop.course.lessons[stop.ref.lesson].steps[first : first + 12]))
-        self._body.setFixedHeight(round(min(tallest + 1, MOST_OF_WINDOW * self.window().height())))
+        wanted = round(min(tallest + 1, MOST_OF_WINDOW * self.window().height()))
+        self._strut.changeSize(0, wanted, QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Maximum)
+        self._body.invalidate()
+        self.updateGeometry()
         self.answers.arrange(beside)
 
     def _read(self) -> None:

@@ -3,7 +3,7 @@
 import re
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QColor, QResizeEvent
+from PySide6.QtGui import QColor, QResizeEvent, QTextOption
 from PySide6.QtWidgets import QFrame, QSizePolicy, QTextEdit
 
 from knnstudio.course.live_text import PLACEHOLDER, Value
@@ -42,6 +42,9 @@ class TextView(QTextEdit):
         if (text, values) != (self._text, self._values):
             is_new, self._text, self._values = text != self._text, text, values
             (self._fit_afresh if is_new else self._fit)()
+
+    def centre(self) -> None:
+        self._page.setDefaultTextOption(QTextOption(Qt.AlignmentFlag.AlignHCenter))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -22,7 +22,7 @@ from knnstudio.study.hidden import Hidden
 from knnstudio.study.study import Study
 from knnstudio.study.view_state import data_key
 
-LEAST_PLOT_HEIGHT = 270
+LEAST_PLOT_HEIGHT, LEAST_UNDER_A_STEP = 270, 190
 READINGS = {
     "Train": "The error on the training rows themselves.",
     "Test": "The error on rows that the model has never seen.",
@@ -87,6 +87,7 @@ class ErrorView(QWidget):
 
     def refresh(self) -> None:
         study = self._context.study
+        self.plot.setMinimumHeight(LEAST_UNDER_A_STEP if self._context.step else LEAST_PLOT_HEIGHT)
         if data_key(study) != self._source:
             self._source, self._advice = data_key(study), ()
             self._scoring.cancel()
@@ -169,7 +170,8 @@ class ErrorView(QWidget):
 
     def _show_notices(self) -> None:
         curves, notices = self.curves, [] if self._context.appearance.presenting else list(self._advice)
-        if "cv" in self.plot.hidden.concealed:  # advice and notes speak of folds and of the best k
+        # Advice and notes speak of folds and of the best k.
+        if "cv" in self.plot.hidden.concealed or self._context.withholding:
             notices = []
         elif curves:
             notices = [*map(Advice, curves.notes), *notices]

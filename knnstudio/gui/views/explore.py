@@ -8,7 +8,7 @@ from knnstudio.gui.views.canvas.keys import CanvasKeys
 from knnstudio.gui.views.canvas.toolbar import CanvasBar
 from knnstudio.gui.views.canvas.tools import CanvasPointer
 from knnstudio.gui.views.canvas.view import Canvas
-from knnstudio.gui.views.errors import LEAST_PLOT_HEIGHT, ErrorView
+from knnstudio.gui.views.errors import ErrorView
 from knnstudio.gui.views.page import Page
 from knnstudio.gui.widgets.basic import column, split
 
@@ -31,7 +31,7 @@ class _ErrorPane(QScrollArea):
     def minimumSizeHint(self) -> QSize:
         """The plot, its numbers and the start of a notice."""
         width = self._errors.minimumSizeHint().width() + self.verticalScrollBar().sizeHint().width()
-        return QSize(width, LEAST_PLOT_HEIGHT + LEAST_ROOM_BELOW)
+        return QSize(width, self._errors.plot.minimumHeight() + LEAST_ROOM_BELOW)
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.LayoutRequest:
