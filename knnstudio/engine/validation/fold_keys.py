@@ -15,7 +15,7 @@ from knnstudio.engine.arrays import Array, freeze, places_in_runs, ranks
 
 @dataclass(frozen=True, eq=False)
 class SavedSplit:
-    """The hold-out and folds in a study file, kept so that no change of library can alter them."""
+    """A hold-out and folds from a study or course file, kept so that no change of library can alter them."""
 
     splitting: Any
     held_out: Array
@@ -34,7 +34,7 @@ class FoldKeys:
     serial: Array
     issued: tuple[int, ...]
     added: Array
-    saved: SavedSplit | None = None
+    saved: tuple[SavedSplit, ...] = ()
 
     def __post_init__(self) -> None:
         freeze(self.stratum, self.serial, self.added)
@@ -56,6 +56,10 @@ class FoldKeys:
     @property
     def drawn(self) -> Array:
         return self.place_among_added >= 0
+
+    def saved_like(self, splitting: Any) -> list[SavedSplit]:
+        """The saved splits that hold out the same rows as `splitting`."""
+        return [each for each in self.saved if each.splitting.without_folds() == splitting.without_folds()]
 
     def take(self, rows: Array) -> "FoldKeys":
         return FoldKeys(self.stratum[rows], self.serial[rows], self.issued, self.added)

@@ -83,12 +83,9 @@ class Splitter:
         self._groups = None if groups is None else _group_indices(groups, fold_keys)
         self._held_counts = _held_counts(np.array(fold_keys.issued), splitting.holdout)
         self._position = self._shuffled(fold_keys.serial, np.array(fold_keys.issued), self._random(0))
-        saved = fold_keys.saved
-        self._saved_folds = saved.folds if saved and saved.splitting == splitting else None
-        if saved and saved.splitting.without_folds() == splitting.without_folds():
-            self.held_out = saved.held_out
-        else:
-            self.held_out = self._hold_out() & ~fold_keys.drawn
+        saved = fold_keys.saved_like(splitting)
+        self._saved_folds = next((each.folds for each in saved if each.splitting == splitting), None)
+        self.held_out = saved[0].held_out if saved else self._hold_out() & ~fold_keys.drawn
 
     def folds(self) -> Folds:
         """The folds of the rows that aren't held out."""
