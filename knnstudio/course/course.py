@@ -1,6 +1,6 @@
 """A course and its parts. They are frozen, so that an editor's undo stack can share them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -101,6 +101,16 @@ class Course:
         """All the steps, in teaching order."""
         lessons = self.lessons.values()
         return {StepRef(each.name, i): step for each in lessons for i, step in enumerate(each.steps)}
+
+    def with_steps(self, steps: dict[StepRef, Step]) -> "Course":
+        """The course with these steps in place of its own."""
+
+        def renewed(lesson: Lesson) -> Lesson:
+            own = (steps.get(StepRef(lesson.name, i), step) for i, step in enumerate(lesson.steps))
+            return replace(lesson, steps=tuple(own))
+
+        chapters = (replace(each, lessons=tuple(map(renewed, each.lessons))) for each in self.chapters)
+        return replace(self, chapters=tuple(chapters))
 
     def place_of(self, study: Study) -> StepRef | None:
         """The step that this study began as, if it is one of this course's."""
