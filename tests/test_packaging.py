@@ -221,8 +221,9 @@ def test_the_desktop_entry_is_added_and_removed(tmp_path):
     subprocess.run([script], env=variables, check=True)
     subprocess.run(["desktop-file-validate", entry], check=True)
     assert f'Exec="{tmp_path}/my \\\\$5 app/knnstudio" %f' in entry.read_text()
-    assert "application/x-knnstudy:*.knnstudy" in (data / "mime" / "globs2").read_text()
-    assert "application/x-knnstudy=knnstudio.desktop" in entry.with_name("mimeinfo.cache").read_text()
+    for kind in ("knnstudy", "knncourse"):
+        assert f"application/x-{kind}:*.{kind}" in (data / "mime" / "globs2").read_text()
+        assert f"application/x-{kind}=knnstudio.desktop" in entry.with_name("mimeinfo.cache").read_text()
 
     subprocess.run([script, "--remove"], env=variables, check=True)
     assert not list(data.rglob("*knnstud*"))

@@ -13,7 +13,8 @@ from knnstudio.engine.errors import InputError
 from knnstudio.engine.params import OPTIONS
 from knnstudio.study.numbers import FORMATS, GIF
 
-KNOWN_FORMATS = (*FORMATS, GIF)
+COURSE_FORMAT = "knncourse"
+KNOWN_FORMATS = (*FORMATS, GIF, COURSE_FORMAT)
 COMMANDS = {
     "evaluate": "print the errors against k as CSV",
     "predict": "print new rows with their predictions as CSV",
@@ -65,6 +66,14 @@ def parse(arguments: Sequence[str]) -> Namespace:
     return parser.parse_args(arguments[1:])
 
 
+def study_options_given(options: Namespace) -> list[str]:
+    _add_study_options(parser := ArgumentParser())
+    given = (
+        name for name, default in vars(parser.parse_args([])).items() if getattr(options, name) != default
+    )
+    return [f"--{name.replace('_', '-')}" for name in given]
+
+
 def _window_parser() -> ArgumentParser:
     listing = "; ".join(f"`knnstudio {name}`: {summary}" for name, summary in COMMANDS.items())
     parser = _ArgumentParser(
@@ -78,7 +87,7 @@ def _window_parser() -> ArgumentParser:
 
 def _add_source(parser: ArgumentParser, *, required: bool) -> None:
     source = parser.add_mutually_exclusive_group(required=required)
-    source.add_argument("file", type=Path, nargs="?", metavar="FILE", help="a table, or a .knnstudy file")
+    source.add_argument("file", type=Path, nargs="?", metavar="FILE", help="a table, a study or a course")
     source.add_argument("--lesson", metavar="NAME", help="one of `knnstudio lessons`")
 
 

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from knnstudio.cli import studies
+from knnstudio.cli.arguments import COURSE_FORMAT
 from knnstudio.cli.console import print_lines, print_numbers, run, say
 from knnstudio.course.course import StepRef
 from knnstudio.data.tables.wording import listed
@@ -60,6 +61,20 @@ def predict(options: Namespace) -> None:
 
 
 def export(options: Namespace) -> None:
+    from knnstudio.cli import courses
+
+    protect = partial(_protect, options)
+    if studies.is_course(options):
+        print_lines([courses.save_handout(options, protect)])
+        return
+    lessons = [courses.lesson_path(options)] if COURSE_FORMAT in options.format else []
+    protect(lessons)
+    formats = [each for each in options.format if each != COURSE_FORMAT]
+    written = _export_study(options, formats) if formats else []
+    print_lines([*written, *(courses.save_lesson(options.lesson, path) for path in lessons)])
+
+
+def _export_study(options: Namespace, formats: list[str]) -> list[Path]:
     require_qt(display=False)
     from knnstudio.gui.exporting.headless import export_study
 
@@ -72,9 +87,9 @@ def export(options: Namespace) -> None:
     say(f"Drawing at k = {study.k:,}.")
     require_rows(study.k, len(fitted(DataSplit.of(study), study.model).sample))
     protect = partial(_protect, options)
-    written, problems = export_study(study, view_state, options.out, options.format, protect)
+    written, problems = export_study(study, view_state, options.out, formats, protect)
     say(*problems)
-    print_lines(written)
+    return written
 
 
 def _protect(options: Namespace, paths: list[Path]) -> None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from knnstudio.cli.console import run, say
+from knnstudio.course.files import SUFFIX as COURSE_SUFFIX
 from knnstudio.data.dataset import Kind
 from knnstudio.data.tables.matching import read_like, with_test_table
 from knnstudio.data.tables.reading import read_table
@@ -27,12 +28,21 @@ READ_OPTIONS = ("separator", "decimal", "encoding", "header_row", "sheet")
 TABLE_OPTIONS = ("target", "task", *READ_OPTIONS, "numbers", "categories")
 
 
+def is_course(options: Namespace) -> bool:
+    return options.file is not None and options.file.suffix.lower() == COURSE_SUFFIX
+
+
 def is_table(options: Namespace) -> bool:
     return options.file is not None and options.file.suffix.lower() != SUFFIX
 
 
 def study_from(options: Namespace) -> tuple[Study, ViewState]:
     """The study to work on. A table is scored on all its rows; a saved study keeps its other settings."""
+    if is_course(options):
+        raise InputError(
+            f"{options.file.name} is a course, and `{options.command}` needs a table or a study. "
+            "Open it in the window, and save one of its steps as a study."
+        )
     if is_table(options):
         study = replace(_from_table(options), score_all=True)
         if options.in_order or options.repeats not in (None, 1):  # these need folds, on a tiny table too

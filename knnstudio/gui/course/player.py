@@ -81,6 +81,13 @@ class Player(QObject):
         return bool(self.stop and self.stop.step.question) and self.answer is None
 
     @property
+    def unwithheld(self) -> ViewState:
+        """The view, with what an open question hides."""
+        view_state = self._document.view_state
+        kept = (each for each in view_state.hidden if f"-{each.removeprefix('-')}" not in self._withheld)
+        return replace(view_state, hidden=tuple(kept))
+
+    @property
     def bookmark(self) -> Stop | None:
         """The step that was played last, in this run or an earlier one."""
         ref = None if self._last else bookmark_in(builtin())
@@ -90,6 +97,18 @@ class Player(QObject):
         """Open a step: by default the one where this course was left, or else its first."""
         if ref := ref or bookmark_in(course) or next(iter(course.steps), None):
             self._open(Stop(course, ref))
+
+    def revise(self, old: Course, new: Course) -> None:
+        """Put a course with the same steps but other words in place of `old`, and leave the study alone."""
+        self._courses = {origin: new if each is old else each for origin, each in self._courses.items()}
+        if self._last and self._last.course is old:
+            self._last = Stop(new, self._last.ref)
+        if self.stop and self.stop.course is old:
+            self.stop = Stop(new, self.stop.ref)
+            self._context.step = self.stop.step
+            if self.answer:  # it stays shown, but what was given may no longer be on offer
+                self.answer = replace(self.answer, given=None) if self.stop.step.question else None
+            self.changed.emit()
 
     def resume(self) -> None:
         self.play(self.course, self._last.ref if self._last else None)
@@ -108,8 +127,7 @@ class Player(QObject):
         """Answer the question, and reveal what it hides."""
         if self.asking:
             self.answer = Answer(given, self._document.study, self._document.view_state)
-            hidden = self._document.view_state.hidden
-            kept = tuple(each for each in hidden if f"-{each.removeprefix('-')}" not in self._withheld)
+            kept = self.unwithheld.hidden
             self._withheld, self._context.withholding = (), False
             self._document.look(hidden=kept)
             self.changed.emit()

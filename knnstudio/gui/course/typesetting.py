@@ -106,6 +106,13 @@ def prepare(text: str, values: dict[str, Value]) -> Steps[None]:
             yield Progress(match.end() / len(text))
 
 
+def broken_formulas(text: str) -> Steps[list[str]]:
+    """The formulas that can't be typeset, as they are written."""
+    yield from prepare(text, {})
+    formulas = (match for match in PIECE.finditer(text) if not match[3])
+    return [match[0] for match in formulas if _outlines(_latex_of(match, {}), bool(match[1])) is None]
+
+
 def _latex_of(formula: re.Match[str], values: dict[str, Value]) -> str:
     return PLACEHOLDER.sub(lambda m: _as_latex(shown(m[1], values.get(m[1]))), formula[1] or formula[2])
 

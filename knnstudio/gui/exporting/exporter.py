@@ -94,7 +94,7 @@ class Exporter(QObject):
 
         self._workflows.start(EXPORTING, copy())
 
-    def _ask(self, name: str, workflow: Callable[[Path], Workflow]) -> None:
+    def ask(self, name: str, workflow: Callable[[Path], Workflow]) -> None:
         def save(path: Path) -> Workflow:
             protect_inputs([path], self._context.inputs)
             yield from workflow(path)
@@ -106,18 +106,18 @@ class Exporter(QObject):
         dialogs.ask_to_save(self._window, "Export", name, lambda path: start(save(path)))
 
     def _choose_file(self, plot: Plot, size: ExportSize, suffix: str) -> None:
-        self._ask(f"{plot.name}.{suffix}", lambda path: jobs.export_plot(self._page(), plot, size, [path]))
+        self.ask(f"{plot.name}.{suffix}", lambda path: jobs.export_plot(self._page(), plot, size, [path]))
 
     def _choose_table(self, name: str) -> None:
-        self._ask(f"{name}.csv", lambda path: jobs.export_table(self._page(), name, path))
+        self.ask(f"{name}.csv", lambda path: jobs.export_table(self._page(), name, path))
 
     def _choose_rows(self, name: str) -> None:
-        self._ask(name, partial(jobs.ROW_FILES[name], self._context.study))
+        self.ask(name, partial(jobs.ROW_FILES[name], self._context.study))
 
     def _choose_sweep(self) -> None:
         from knnstudio.gui.exporting.sweep import export_sweep
 
-        self._ask(jobs.SWEEP_FILE, partial(export_sweep, self._context, speed=play_speed()))
+        self.ask(jobs.SWEEP_FILE, partial(export_sweep, self._context, speed=play_speed()))
 
     def export_all(self, parent: Path) -> None:
         """Into the folder if it is empty, else into a new one inside it: nothing is overwritten."""

@@ -34,7 +34,7 @@ def export_plot(page: Page, plot: Plot, size: ExportSize, paths: Sequence[Path])
     with render.offscreen_copy(plot, size) as copy:
         pictures = [path for path in paths if path.suffix.lower() != ".csv"]
         if pictures:
-            copy.show_figure((yield from _refined(plot, copy, size.scale)))
+            copy.show_figure((yield from refined(plot, copy, size.scale)))
         for path in pictures:
             if path.suffix.lower() == ".png":
                 yield _save_png(path, render.image_of(copy, size))
@@ -43,14 +43,14 @@ def export_plot(page: Page, plot: Plot, size: ExportSize, paths: Sequence[Path])
                 yield save_bytes(path, encode(copy, size))
         for path in paths:
             if path not in pictures:
-                yield save_numbers(path, (yield from _refined(plot, copy, 1.0)).numbers)
+                yield save_numbers(path, (yield from refined(plot, copy, 1.0)).numbers)
 
 
 def copy_plot(page: Page, plot: Plot) -> Workflow:
     yield from _finished(page, plot)
     size = size_of(plot)
     with render.offscreen_copy(plot, size) as copy:
-        copy.show_figure((yield from _refined(plot, copy, size.scale)))
+        copy.show_figure((yield from refined(plot, copy, size.scale)))
         QGuiApplication.clipboard().setImage(render.image_of(copy, size))
 
 
@@ -124,7 +124,7 @@ def _finished(page: Page, plot: Plot | None = None) -> Workflow:
         raise InputError(f"There is nothing to export. {plot.problem}")
 
 
-def _refined(plot: Plot, copy: Plot, scale: float) -> Generator[Any, Any, Figure]:
+def refined(plot: Plot, copy: Plot, scale: float) -> Generator[Any, Any, Figure]:
     assert copy.figure
     if plot.refine is None:
         return copy.figure

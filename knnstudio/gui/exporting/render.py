@@ -94,16 +94,28 @@ def svg_of(copy: Plot, size: ExportSize) -> bytes:
 
 def pdf_of(copy: Plot, size: ExportSize) -> bytes:
     buffer = _buffer()
-    pdf = QPdfWriter(buffer)
-    pdf.setPdfVersion(QPagedPaintDevice.PdfVersion.PdfVersion_1_6)
-    pdf.setCreator("kNN Studio")
-    pdf.setTitle(copy.sketch.title)
-    pdf.setResolution(SCREEN_DPI)
+    pdf = pdf_writer(buffer, copy.sketch.title)
     inches = QSizeF(size.width, size.height) / SCREEN_DPI
     pdf.setPageSize(QPageSize(inches, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch))
     pdf.setPageMargins(QMarginsF())
     _paint(copy, pdf, pdf.width(), pdf.height())
     return bytes(buffer.data().data())
+
+
+def pdf_writer(buffer: QBuffer, title: str) -> QPdfWriter:
+    pdf = QPdfWriter(buffer)
+    pdf.setPdfVersion(QPagedPaintDevice.PdfVersion.PdfVersion_1_6)
+    pdf.setCreator("kNN Studio")
+    pdf.setTitle(title)
+    pdf.setResolution(SCREEN_DPI)
+    return pdf
+
+
+def painting(device: QPaintDevice) -> QPainter:
+    hint, painter = QPainter.RenderHint, QPainter(device)
+    # Without the last, a PDF stores the map as JPEG.
+    painter.setRenderHints(hint.Antialiasing | hint.TextAntialiasing | hint.LosslessImageRendering)
+    return painter
 
 
 def _buffer() -> QBuffer:
@@ -113,8 +125,5 @@ def _buffer() -> QBuffer:
 
 
 def _paint(copy: Plot, device: QPaintDevice, width: int, height: int) -> None:
-    hint = QPainter.RenderHint
-    with QPainter(device) as painter:
-        # Without the last, a PDF stores the map as JPEG.
-        painter.setRenderHints(hint.Antialiasing | hint.TextAntialiasing | hint.LosslessImageRendering)
+    with painting(device) as painter:
         copy.paint_on(painter, QRectF(0, 0, width, height))

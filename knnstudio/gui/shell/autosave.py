@@ -4,9 +4,12 @@ import json
 import os
 import shutil
 import uuid
+from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from copy import copy as copy_of
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QLockFile, QObject, QSettings, QTimer
 from PySide6.QtWidgets import QWidget
@@ -14,9 +17,8 @@ from PySide6.QtWidgets import QWidget
 from knnstudio.engine.errors import InputError
 from knnstudio.engine.progress import Steps
 from knnstudio.gui.context import AppContext
-from knnstudio.gui.shell.study_files import StudyFiles, TrackedStudy, loading, saving
+from knnstudio.gui.shell.work_files import Work, WorkFiles
 from knnstudio.gui.widgets import dialogs
-from knnstudio.study.files import SUFFIX
 
 DELAY_MILLISECONDS = 1000
 RETRY_MILLISECONDS = 10_000
@@ -24,6 +26,8 @@ RETRY_MILLISECONDS = 10_000
 BYTES_PER_MILLISECOND = 2000
 # Beside each copy: the path and checksum of the file that the work belongs to.
 ORIGIN_SUFFIX = ".json"
+
+Found = tuple[list[tuple[WorkFiles[Any], Work]], list[str]]
 
 
 def autosave_folder() -> Path:
@@ -33,16 +37,17 @@ def autosave_folder() -> Path:
 
 
 class Autosave(QObject):
-    """Copies unsaved studies to a folder of this process's own, with a lock that says it is alive."""
+    """Copies unsaved work to a folder of this process's own, with a lock that says it is alive."""
 
-    def __init__(self, context: AppContext, studies: StudyFiles, window: QWidget) -> None:
+    def __init__(self, context: AppContext, kinds: Sequence[WorkFiles[Any]], window: QWidget) -> None:
         super().__init__(window)
-        self._context, self._studies, self._window = context, studies, window
+        self._context, self._window = context, window
+        self._kinds = {kind.suffix: kind for kind in kinds}
         self._folder = autosave_folder() / uuid.uuid4().hex
         self._lock = _lock_of(self._folder)
-        self._paths: dict[TrackedStudy, Path] = {}
-        self._written: dict[TrackedStudy, TrackedStudy] = {}  # each work as it was when last copied
-        self._tried: list[TrackedStudy] = []  # since the timer fired, so that a failure holds up no other
+        self._paths: dict[Work, Path] = {}
+        self._written: dict[Work, Work] = {}  # each work as it was when last copied
+        self._tried: list[Work] = []  # since the timer fired, so that a failure holds up no other
         self._orphans: list[Path] = []
         self._restored: list[Path] = []  # other runs' folders, which go once our own copies stand
         self._channel = context.worker.channel("Autosaving", cached=False, thread="saving")
@@ -50,7 +55,8 @@ class Autosave(QObject):
         self._channel.quiet = True
         self.timer = QTimer(self, singleShot=True)
         self.timer.timeout.connect(self.write)
-        studies.changed.connect(self._schedule)
+        for kind in kinds:
+            kind.changed.connect(self._schedule)
 
     def write(self) -> None:
         """Copy each work that has changed."""
@@ -67,28 +73,47 @@ class Autosave(QObject):
     def offer_recovery(self) -> None:
         runs = (path for path in self._folder.parent.glob("*") if path.is_dir() and path != self._folder)
         self._orphans = [run for run in runs if _lock_of(run).tryLock(0)]
-        copies = [copy for run in self._orphans for copy in run.glob(f"*{SUFFIX}")]
+        copies = [copy for run in self._orphans for suffix in self._kinds for copy in run.glob(f"*{suffix}")]
         copies.sort(key=os.path.getmtime)
         if not copies:
             self._discard()
             return
-        what = "the study that was" if len(copies) == 1 else f"the {len(copies)} studies that were"
-        steps = " The latest opens, and Undo reaches the others." * (len(copies) > 1)
+        counts = Counter(self._kinds[copy.suffix].nouns for copy in copies)
+        names = (f"the {one}" if n == 1 else f"the {n} {several}" for (one, several), n in counts.items())
+        what = f"{' and '.join(names)} that {'was' if len(copies) == 1 else 'were'}"
+        steps = " The latest opens, and Undo reaches the others." * (max(counts.values()) > 1)
         question = f"kNN Studio didn't close properly. Restore {what} unsaved?{steps}"
-        restore = "&Restore", lambda: self._context.loader.load("Restoring", _read(copies), self._restore)
+        restore = (
+            "&Restore",
+            lambda: self._context.loader.load("Restoring", self._read(copies), self._restore),
+        )
         dialogs.ask(self._window, question, risky=("&Discard", self._discard), safe=restore, cancel="&Later")
 
-    def _restore(self, found: tuple[list[TrackedStudy], list[str]]) -> None:
+    def _read(self, copies: list[Path]) -> Steps[Found]:
+        """The works in these copies, and what is wrong with those that can't be read."""
+        works, problems = [], []
+        for copy in copies:
+            kind = self._kinds[copy.suffix]
+            try:
+                work = yield from kind.read(copy)
+            except InputError as error:
+                problems.append(str(error))
+                continue
+            with suppress(OSError, ValueError):  # without an origin, Save asks for a name
+                match json.loads(copy.with_suffix(ORIGIN_SUFFIX).read_bytes()):
+                    case [str(path), str(checksum)]:
+                        work.path, work.checksum = Path(path), checksum
+            works.append((kind, work))
+        return works, problems
+
+    def _restore(self, found: Found) -> None:
         works, problems = found
-        for work in works:
-            self._context.document.open("Restore", work.study, work.view_state)
-            current = self._studies.current
-            current.baseline, current.path, current.checksum = None, work.path, work.checksum
+        for kind, work in works:
+            kind.restore(work)
         if problems:  # the copies stay, for the next start to offer again
             dialogs.tell(self._window, "\n".join(["Not everything could be restored.", *problems]))
         else:
             self._restored += self._orphans
-        self._studies.changed.emit()
         self.timer.stop()
         self.write()
 
@@ -99,7 +124,7 @@ class Autosave(QObject):
     def _write_next(self) -> None:
         if self._channel.busy:
             return
-        unsaved = self._studies.unsaved
+        unsaved = {work: suffix for suffix, kind in self._kinds.items() for work in kind.unsaved}
         for work in set(self._paths) - set(unsaved):
             copy = self._paths.pop(work)
             self._written.pop(work, None)
@@ -110,15 +135,15 @@ class Autosave(QObject):
         if not due:
             self._drop_restored()
         elif untried := [work for work in due if work not in self._tried]:
-            self._start_copy(untried[0])
+            self._start_copy(untried[0], unsaved[untried[0]])
         else:
             self._schedule(RETRY_MILLISECONDS)
 
-    def _is_copied(self, work: TrackedStudy) -> bool:
+    def _is_copied(self, work: Work) -> bool:
         copied = self._written.get(work)
-        return copied is not None and (copied.study, _origin(copied)) == (work.study, _origin(work))
+        return copied is not None and (copied.content, _origin(copied)) == (work.content, _origin(work))
 
-    def _start_copy(self, work: TrackedStudy) -> None:
+    def _start_copy(self, work: Work, suffix: str) -> None:
         self._tried.append(work)
         try:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -127,10 +152,10 @@ class Autosave(QObject):
             return
         if not self._lock.isLocked():
             self._lock.tryLock(0)
-        path = self._paths.setdefault(work, self._folder / f"{uuid.uuid4().hex}{SUFFIX}")
-        self._channel.request(_copy, path, work, replace(work))
+        path = self._paths.setdefault(work, self._folder / f"{uuid.uuid4().hex}{suffix}")
+        self._channel.request(_copy, path, work, copy_of(work))
 
-    def _note_written(self, written: tuple[TrackedStudy, TrackedStudy]) -> None:
+    def _note_written(self, written: tuple[Work, Work]) -> None:
         work, snapshot = written
         self._written[work] = snapshot
         self._write_next()
@@ -150,35 +175,17 @@ class Autosave(QObject):
             self.timer.start(milliseconds)
 
 
-def _origin(work: TrackedStudy) -> list[str | None]:
+def _origin(work: Work) -> list[str | None]:
     return [str(work.path), work.checksum] if work.path else []
 
 
-def _copy(path: Path, work: TrackedStudy, snapshot: TrackedStudy) -> Steps[tuple[TrackedStudy, TrackedStudy]]:
+def _copy(path: Path, work: Work, snapshot: Work) -> Steps[tuple[Work, Work]]:
     from knnstudio.study.files.saving import save_bytes
 
-    yield from saving(path, snapshot.study, snapshot.view_state)
+    yield from snapshot.saving(path)
     # Second, so that a crash between the two leaves an old checksum, which makes Save ask.
     yield from save_bytes(path.with_suffix(ORIGIN_SUFFIX), json.dumps(_origin(snapshot)).encode())
     return work, snapshot
-
-
-def _read(copies: list[Path]) -> Steps[tuple[list[TrackedStudy], list[str]]]:
-    """The works in these copies, and what is wrong with those that can't be read."""
-    works, problems = [], []
-    for copy in copies:
-        try:
-            study, view_state, _ = yield from loading(copy)
-        except InputError as error:
-            problems.append(str(error))
-            continue
-        work = TrackedStudy.of(study, view_state)
-        with suppress(OSError, ValueError):  # without an origin, Save asks for a name
-            match json.loads(copy.with_suffix(ORIGIN_SUFFIX).read_bytes()):
-                case [str(path), str(checksum)]:
-                    work.path, work.checksum = Path(path), checksum
-        works.append(work)
-    return works, problems
 
 
 def _lock_of(folder: Path) -> QLockFile:

@@ -32,7 +32,7 @@ class Interrupt(QObject):
         if not self._pressed:
             return
         self._pressed = False
-        asking = self._window.studies.unsaved and QApplication.activeModalWidget()
+        asking = self._window.has_unsaved and QApplication.activeModalWidget()
         if not asking and self._window.close():
             self.status = 128 + signal.SIGINT
             QApplication.exit()  # even with a dialog open

@@ -8,6 +8,7 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QToolBar
 
+from knnstudio.course.files import SUFFIX as COURSE_SUFFIX
 from knnstudio.data.generators import GENERATORS
 from knnstudio.gui.appearance import Mode
 from knnstudio.gui.context import AppContext
@@ -19,6 +20,7 @@ from knnstudio.gui.panels.k_bar import KBar
 from knnstudio.gui.panels.status import StatusBar
 from knnstudio.gui.recent import fill_with_recent
 from knnstudio.gui.shell import help
+from knnstudio.gui.shell.course_commands import CourseCommands
 from knnstudio.gui.shell.plot_commands import PlotCommands
 from knnstudio.gui.shell.sizing import Sizing
 from knnstudio.gui.shell.study_files import StudyFiles
@@ -65,24 +67,35 @@ class Menus:
         return entry
 
     def add_file(
-        self, studies: StudyFiles, tables: TableFiles, exporter: Exporter, open_file: Callable[[Path], None]
+        self,
+        studies: StudyFiles,
+        authoring: CourseCommands,
+        tables: TableFiles,
+        exporter: Exporter,
+        open_file: Callable[[Path], None],
     ) -> None:
-        window, kinds = self._window, f"Studies and tables (*{SUFFIX} {TABLE_PATTERNS})"
+        window, kinds = (
+            self._window,
+            f"Studies, courses and tables (*{SUFFIX} *{COURSE_SUFFIX} {TABLE_PATTERNS})",
+        )
         export, recent = QMenu("&Export", window), QMenu("Open &Recent", window)
         export.aboutToShow.connect(lambda: exporter.fill(export))
         recent.aboutToShow.connect(lambda: fill_with_recent(recent, open_file))
         choose = partial(ask_to_open, window, "Open", kinds, open_file)
-        hint = "Predict the rows of another file"
+        hint, saved = "Predict the rows of another file", "Save the study, or the course that you are editing"
         predict = action(window, "Pre&dict New Rows…", tables.choose_new_rows, "Ctrl+D", hint)
         self._menu(
             "&File",
             action(window, "&New", studies.new, StandardKey.New),
-            self._tool(action(window, "&Open…", choose, StandardKey.Open, "Open a table or a study"), "open"),
+            self._tool(
+                action(window, "&Open…", choose, StandardKey.Open, "Open a table, a study or a course"),
+                "open",
+            ),
             recent,
             action(window, "&Paste a Table", tables.paste, StandardKey.Paste),
             None,
-            self._tool(action(window, "&Save", studies.save, StandardKey.Save, "Save the study"), "save"),
-            action(window, "Save &As…", studies.save_as, "Ctrl+Shift+S"),
+            self._tool(action(window, "&Save", authoring.save, StandardKey.Save, saved), "save"),
+            action(window, "Save &As…", authoring.save_as, "Ctrl+Shift+S"),
             None,
             self._tool(predict, "predict", "Predict"),
             export,
@@ -124,8 +137,9 @@ class Menus:
         entries = *modes.actions(), None, *sizes, None, plots.maximise, plots.show_all
         self._menu("&View", *entries, None, self._tool(present, "present"))
 
-    def add_course(self, navigation: CourseNavigation) -> None:
-        self.course = self._menu("&Course", navigation.resume, navigation.next, navigation.previous, None)
+    def add_course(self, navigation: CourseNavigation, authoring: CourseCommands) -> None:
+        steps = navigation.resume, navigation.next, navigation.previous
+        self.course = self._menu("&Course", *steps, None, *authoring.entries, None)
         self.course.aboutToShow.connect(lambda: navigation.fill(self.course))
 
     def add_help(self) -> None:

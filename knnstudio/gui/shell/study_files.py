@@ -3,37 +3,20 @@
 Opening anything is an undo step, so it needs no question. Closing asks about what is unsaved.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from knnstudio.data.dataset import Dataset
 from knnstudio.data.generators import blank
-from knnstudio.data.tables.wording import listed, shortened
 from knnstudio.engine.progress import Steps
 from knnstudio.gui.context import AppContext
-from knnstudio.gui.recent import remember
-from knnstudio.gui.tasks.workflows import SAVING, Workflow, Workflows
-from knnstudio.gui.widgets import dialogs
+from knnstudio.gui.shell.work_files import Work, WorkFiles
+from knnstudio.gui.tasks.workflows import Workflows
 from knnstudio.study.files import SUFFIX
 from knnstudio.study.study import Study
 from knnstudio.study.view_state import ViewState
-
-LONGEST_NAME = 60
-
-
-def loading(path: Path) -> Steps[tuple[Study, ViewState, str | None]]:
-    """A study, its view state and its file's checksum. Pydantic is slow to import, so the worker does it."""
-    from knnstudio.study.files.checksum import file_checksum
-    from knnstudio.study.files.reading import load_study
-
-    checksum = file_checksum(path)  # first, so that a change during the reading counts as one
-    study, view_state = yield from load_study(path)
-    return study, view_state, checksum
 
 
 def saving(path: Path, study: Study, view_state: ViewState, expected: str | None = None) -> Steps[str | None]:
@@ -43,12 +26,11 @@ def saving(path: Path, study: Study, view_state: ViewState, expected: str | None
 
 
 @dataclass(eq=False)
-class TrackedStudy:
+class TrackedStudy(Work):
     """A study with its file and what is needed to tell whether it is saved.
 
     original: its dataset before any point was drawn.
     baseline: the study as it is on disk, or else as it first came; None for one restored after a crash.
-    checksum: its file's, when this window last read or wrote it.
     overwritten: this window has since saved another study in its file.
     """
 
@@ -56,8 +38,6 @@ class TrackedStudy:
     baseline: Study | None
     study: Study
     view_state: ViewState
-    path: Path | None = None
-    checksum: str | None = None
     overwritten: bool = False
 
     @classmethod
@@ -65,8 +45,15 @@ class TrackedStudy:
         return cls(study.dataset, study, study, view_state)
 
     @property
-    def name(self) -> str:
-        return shortened(self.path.name if self.path else self.study.dataset.name, LONGEST_NAME)
+    def title(self) -> str:
+        return self.study.dataset.name
+
+    @property
+    def content(self) -> Study:
+        return self.study
+
+    def saving(self, path: Path, expected: str | None = None) -> Steps[str | None]:
+        return saving(path, self.study, self.view_state, expected)
 
     @property
     def drawn_on(self) -> bool:
@@ -85,26 +72,20 @@ class TrackedStudy:
         """Whether it needs saving as the open study. An overwritten one does only once Undo returns to it."""
         return self.changed or self.overwritten
 
-    def is_in(self, path: Path) -> bool:
-        return self.path is not None and self.path.resolve() == path.resolve()
 
-
-class StudyFiles(QObject):
+class StudyFiles(WorkFiles[TrackedStudy]):
     """The commands for study files. A file belongs to its data: Save never puts another table in it."""
 
-    changed = Signal()
+    suffix, nouns = SUFFIX, ("study", "studies")
 
     def __init__(self, context: AppContext, workflows: Workflows, window: QWidget) -> None:
-        super().__init__(window)
-        self._context, self._workflows, self._window = context, workflows, window
+        super().__init__(context, workflows, window)
         self.current = TrackedStudy.of(context.study, context.document.view_state)
         self._earlier: dict[object, TrackedStudy] = {}
-        self._saves: list[tuple[object, TrackedStudy]] = []  # the first is being written, and the rest wait
         context.document.changed.connect(self._follow)
 
     @property
     def unsaved(self) -> list[TrackedStudy]:
-        """The open study, and then, newest first, those that were left with changes."""
         left = [work for work in reversed(self._earlier.values()) if work.changed]
         return [self.current, *left] if self.current.needs_saving else left
 
@@ -113,78 +94,34 @@ class StudyFiles(QObject):
         self._context.document.look(page="explore")
 
     def open(self, path: Path) -> None:
-        def opened(loaded: tuple[Study, ViewState, str | None]) -> None:
-            study, view_state, checksum = loaded
-            self._context.document.open(f"Open {path.name}", study, view_state)
+        def opened(loaded: tuple[TrackedStudy, str | None]) -> None:
+            work, checksum = loaded
+            self._context.document.open(f"Open {path.name}", work.study, work.view_state)
             self._bind(self.current, path, checksum)
 
-        self._context.loader.load("Opening", loading(path), opened)
+        self._context.loader.load("Opening", self._loading(path), opened)
 
-    def save(self, work: TrackedStudy | None = None, then: Callable[[], object] = lambda: None) -> None:
-        work = work or self.current
-        if work.path:
-            self._write(work, then, work.path)
-        else:
-            self.save_as(work, then)
+    def note_kept(self) -> None:
+        """A course now holds the open study, so one without a file of its own is no longer unsaved."""
+        if self.current.path is None:
+            self.current.baseline, self.current.overwritten = self.current.study, False
+            self.changed.emit()
 
-    def save_as(self, work: TrackedStudy | None = None, then: Callable[[], object] = lambda: None) -> None:
-        work = work or self.current
-        name = work.path.name if work.path else (work.study.dataset.name.split(".")[0] or "study") + SUFFIX
-        dialogs.ask_to_save(self._window, "Save Study", name, partial(self._write, work, then))
+    def read(self, path: Path) -> Steps[TrackedStudy]:
+        from knnstudio.study.files.reading import load_study  # pydantic is slow to import
 
-    def offer_to_save(self, then: Callable[[], object], discarded: tuple[TrackedStudy, ...] = ()) -> None:
-        """Offer to save each piece of unsaved work, and go on unless the user cancels."""
-        if not (left := [work for work in self.unsaved if work not in discarded]):
-            then()
-            return
-        work, *others = left
-        question = f"Save your {'' if work is self.current else 'earlier '}changes to {work.name}?"
-        if others:
-            question += f"\n\nAlso unsaved: {listed([other.study.dataset.name for other in others])}."
-        discard = "&Discard", partial(self.offer_to_save, then, (*discarded, work))
-        save = "&Save", partial(self.save, work, lambda: self.offer_to_save(then, discarded))
-        everything = (f"Discard &All {len(left)}", then) if others else None
-        dialogs.ask(self._window, question, risky=discard, safe=save, riskier=everything)
+        return TrackedStudy.of(*(yield from load_study(path)))
 
-    def _write(
-        self, work: TrackedStudy, then: Callable[[], object], path: Path, *, replacing: bool = False
-    ) -> None:
-        def write() -> Workflow:
-            turn = (object(), work)
-            self._saves.append(turn)
-            try:
-                yield lambda: self._saves[0] is turn
-                study = work.study
-                expected = work.checksum if work.is_in(path) and not replacing else None
-                checksum = yield saving(path, study, work.view_state, expected)
-            finally:
-                self._saves.remove(turn)
-            if checksum is None:
-                self._ask_to_replace(work, then, path)
-                return
-            for other in (self.current, *self._earlier.values()):
-                if other is not work and other.is_in(path):
-                    other.path, other.overwritten = None, True
-            work.baseline, work.overwritten = study, False
-            self._bind(work, path, checksum)
-            self._context.said.emit(f"Saved {path}.")
-            then()
-
-        self._workflows.start(SAVING, write())
-
-    def _ask_to_replace(self, work: TrackedStudy, then: Callable[[], object], path: Path) -> None:
-        dialogs.ask(
-            self._window,
-            f"{path.name} has changed on disk since you opened or saved it, perhaps in another window."
-            "\n\nReplacing it loses those changes.",
-            risky=("&Replace", lambda: self._write(work, then, path, replacing=True)),
-            safe=("Save &As…", lambda: self.save_as(work, then)),
-        )
-
-    def _bind(self, work: TrackedStudy, path: Path, checksum: str | None) -> None:
-        work.path, work.checksum = path.absolute(), checksum
-        remember(path)
+    def restore(self, work: TrackedStudy) -> None:
+        self._context.document.open("Restore", work.study, work.view_state)
+        self.current.baseline, self.current.path, self.current.checksum = None, work.path, work.checksum
         self.changed.emit()
+
+    def _note_saved(self, work: TrackedStudy, as_saved: TrackedStudy, path: Path) -> None:
+        for other in (self.current, *self._earlier.values()):
+            if other is not work and other.is_in(path):
+                other.path, other.overwritten = None, True
+        work.baseline, work.overwritten = as_saved.study, False
 
     def _follow(self) -> None:
         study, view_state = self._context.study, self._context.document.view_state

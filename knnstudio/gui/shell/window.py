@@ -16,6 +16,8 @@ from knnstudio.gui.panels.k_bar import KBar
 from knnstudio.gui.panels.sidebar import Sidebar
 from knnstudio.gui.panels.status import StatusBar
 from knnstudio.gui.shell.autosave import Autosave
+from knnstudio.gui.shell.course_commands import CourseCommands
+from knnstudio.gui.shell.course_files import CourseFiles
 from knnstudio.gui.shell.menus import Menus
 from knnstudio.gui.shell.plot_commands import PlotCommands
 from knnstudio.gui.shell.presentation import Presentation
@@ -27,7 +29,6 @@ from knnstudio.gui.views.pages import PAGES
 from knnstudio.gui.views.tabs import Tabs
 from knnstudio.gui.widgets import dialogs
 from knnstudio.gui.widgets.basic import action, boxed, column, commit_typing, row, split
-from knnstudio.study.files import SUFFIX
 
 TITLE_BAR_HEIGHT = 40
 FIRST_SIZE = QSize(1280, 720)
@@ -51,7 +52,11 @@ class MainWindow(QMainWindow):
         self.plot_commands = PlotCommands(context, self, lambda: self.tabs.page)
         self.exporter.popping_up.connect(self.plot_commands.offer)
         self.studies = StudyFiles(context, self.workflows, self)
-        self.autosave = Autosave(context, self.studies, self)
+        self.courses = CourseFiles(context, self.workflows, self)
+        self.autosave = Autosave(context, (self.studies, self.courses), self)
+        self.authoring = CourseCommands(
+            context, self, self.player, self.tabs, self.exporter, self.studies, self.courses
+        )
         self.navigation = CourseNavigation(context, self.player, self)
         self.inspector: Inspector | None = None
         self._may_close = False
@@ -67,10 +72,10 @@ class MainWindow(QMainWindow):
         bars = self.menuBar(), menus.toolbar, self.status
         self.presentation = Presentation(self, context.appearance, self.splitter, *bars)
         self.strip.addWidget(self.presentation.buttons)
-        menus.add_file(self.studies, self.tables, self.exporter, self.open)
+        menus.add_file(self.studies, self.authoring, self.tables, self.exporter, self.open)
         menus.add_edit(self.sidebar.data, self.k_bar, self.status)
         menus.add_view(self.presentation.toggle, self.plot_commands, self.sizing)
-        menus.add_course(self.navigation)
+        menus.add_course(self.navigation, self.authoring)
         menus.add_help()
         self.setAcceptDrops(True)
         self._restore_layout()
@@ -89,7 +94,12 @@ class MainWindow(QMainWindow):
 
     def open(self, path: Path) -> None:
         self.context.inputs.add(path)
-        (self.studies if path.suffix.lower() == SUFFIX else self.tables).open(path)
+        openers = {files.suffix: files.open for files in (self.studies, self.courses)}
+        openers.get(path.suffix.lower(), self.tables.open)(path)
+
+    @property
+    def has_unsaved(self) -> bool:
+        return bool(self.studies.unsaved or self.courses.unsaved)
 
     def tell(self, message: str) -> None:
         dialogs.tell(self, message)
@@ -150,7 +160,7 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         commit_typing(self)
         writing = self.workflows.running(SAVING) or self.workflows.running(EXPORTING)
-        if not self._may_close and (writing or self.context.pending_recipe or self.studies.unsaved):
+        if not self._may_close and (writing or self.context.pending_recipe or self.has_unsaved):
             event.ignore()
             self.workflows.start("Closing", self._confirm_closing())
             return
@@ -166,7 +176,7 @@ class MainWindow(QMainWindow):
 
     def _confirm_closing(self) -> Workflow:
         yield lambda: not self.workflows.running(SAVING)
-        go_on = partial(self.studies.offer_to_save, self._close_for_good)
+        go_on = partial(self.courses.offer_to_save, partial(self.studies.offer_to_save, self._close_for_good))
         if self.workflows.running(EXPORTING):
             dialogs.ask(self, "An export is still running.", risky=("&Stop It and Close", go_on))
         else:

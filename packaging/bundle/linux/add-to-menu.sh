@@ -1,5 +1,5 @@
 #!/bin/sh
-# Add kNN Studio to your applications menu, and open .knnstudy files with it. --remove undoes that.
+# Add kNN Studio to your applications menu, and open its studies and courses with it. --remove undoes that.
 set -eu
 app=$(dirname "$(readlink -f "$0")")
 data=${XDG_DATA_HOME:-$HOME/.local/share}

@@ -6,4 +6,10 @@
     <icon name="knnstudio"/>
     <glob pattern="*.knnstudy"/>
   </mime-type>
+  <mime-type type="application/x-knncourse">
+    <comment>kNN Studio course</comment>
+    <sub-class-of type="application/zip"/>
+    <icon name="knnstudio"/>
+    <glob pattern="*.knncourse"/>
+  </mime-type>
 </mime-info>

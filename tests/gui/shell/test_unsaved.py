@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from knnstudio.engine.errors import InputError
 from knnstudio.engine.progress import Progress, drain
-from knnstudio.gui.shell import autosave, study_files
+from knnstudio.gui.shell import study_files
 from knnstudio.gui.shell.autosave import autosave_folder
 from knnstudio.study.files.reading import load_study
 from knnstudio.study.files.writing import save_study
@@ -239,13 +239,13 @@ def test_cancelling_a_slow_analysis_spares_a_save(app, path, slow_saves):
 
 
 def test_a_failed_autosave_is_tried_again_and_holds_up_no_other(app, monkeypatch):
-    def full(path, study, view_state):
+    def full(path, study, *rest, saving=study_files.saving):
         if len(study.dataset) == 1:
             raise InputError("The disk is full.")
-        return study_files.saving(path, study, view_state)
+        return saving(path, study, *rest)
 
     with monkeypatch.context() as patch:
-        patch.setattr(autosave, "saving", full)
+        patch.setattr(study_files, "saving", full)
         app.click((0, 0))
         app.key("Ctrl+N")
         app.click((5, 5))
