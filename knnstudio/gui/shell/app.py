@@ -48,6 +48,8 @@ def run_window(
 
     sys.excepthook = report
     interrupt = Interrupt(window)
+    if not (path or lesson):
+        window.welcome()
     window.show_on_screen()
     if path:
         window.open(path)

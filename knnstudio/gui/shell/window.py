@@ -15,6 +15,7 @@ from knnstudio.gui.importing.table_files import TableFiles
 from knnstudio.gui.panels.k_bar import KBar
 from knnstudio.gui.panels.sidebar import Sidebar
 from knnstudio.gui.panels.status import StatusBar
+from knnstudio.gui.panels.welcome import WelcomeLine, is_dismissed
 from knnstudio.gui.shell.autosave import Autosave
 from knnstudio.gui.shell.course_commands import CourseCommands
 from knnstudio.gui.shell.course_files import CourseFiles
@@ -100,6 +101,13 @@ class MainWindow(QMainWindow):
     @property
     def has_unsaved(self) -> bool:
         return bool(self.studies.unsaved or self.courses.unsaved)
+
+    def welcome(self) -> None:
+        """Put the line for newcomers over the canvas, unless it has been dismissed."""
+        if not is_dismissed():
+            line = WelcomeLine(self.context, self.player.resume, self.tables.choose_file)
+            self.tabs.widget(0).layout().insertWidget(0, line)  # type: ignore[union-attr]
+            line.refresh()
 
     def tell(self, message: str) -> None:
         dialogs.tell(self, message)
