@@ -64,7 +64,8 @@ def _texts() -> dict[str, str]:
 @cache
 def _patterns() -> list[tuple[re.Pattern[str], str]]:
     return [
-        (re.compile(re.escape(label).replace(r"\{number\}", NUMBER).replace(r"\{name\}", ".+")), text)
-        for label, text in _texts().items()
+        (re.compile(re.escape(label).replace(r"\{number\}", NUMBER).replace(r"\{name\}", ".+")), term.text)
+        for term in terms()
+        for label in term.labels
         if "{" in label
     ]

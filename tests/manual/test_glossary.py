@@ -25,6 +25,8 @@ def test_every_entry_is_read_and_no_label_has_two():
         ("Mean", "Model", "Mean baseline"),
         ("Rank", "", "Rank"),
         ("Rank", "Scaling", "Scaling: Rank"),
+        ("Vote for B:  0%", "canvas", "Probability shading"),
+        ("price:  12.5", "canvas", "Colour scale"),
         ("#17", "", "Neighbour"),
     ],
 )

@@ -27,6 +27,7 @@ class Scale:
     span: tuple[float, float] | None = None
     hidden: bool = False
     whole: float | None = None
+    term: str = ""  # what the glossary explains, where the title is a name from the data
 
     def place(self, values: Any) -> Any:
         """Data as view coordinates. Only some of pyqtgraph's items follow a log axis, so none is asked to."""

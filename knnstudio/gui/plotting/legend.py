@@ -35,6 +35,7 @@ class Key:
     stripes: tuple[QColor, ...] = ()
     ids: tuple[str, ...] = ()
     dimmed: bool = False
+    term: str = ""  # what the glossary explains, where the text is a name from the data
 
 
 def paint_marker(

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QToolTip
 from knnstudio.gui.plotting.legend import Key, Legend
 from knnstudio.gui.theme import Theme
 from knnstudio.gui.widgets.basic import tip
+from knnstudio.manual.glossary import explanation
 
 PRESSES = QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick
 STRIP_MARGIN = 12
@@ -23,12 +24,17 @@ class LegendView(pg.GraphicsView):
 
     def __init__(self, theme: Theme) -> None:
         self.legend = Legend()
+        self.topic = ""  # where the glossary looks for a label that has several meanings
         self._usual_cursor: QCursor | None = None
         super().__init__(background=theme.paper)
 
     def hint_at(self, position: QPointF) -> str:
-        key = self._key_at(position)
-        return f"Click to {'show' if key.dimmed else 'hide'} it." if key else ""
+        key = self.legend.key_at(position - self.legend.scenePos())
+        click = f"Click to {'show' if key.dimmed else 'hide'} it." if key and key.ids else ""
+        return f"{self.meaning_of(key)} {click}".strip() if key else ""
+
+    def meaning_of(self, key: Key) -> str:
+        return explanation(key.term or key.text, self.topic)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (hint := self.hint_at(QPointF(event.pos()))):

@@ -30,6 +30,7 @@ from knnstudio.gui.plotting.legend_view import LegendView
 from knnstudio.gui.plotting.sketch import Figure, Sketch
 from knnstudio.gui.theme import Theme
 from knnstudio.gui.widgets.basic import button
+from knnstudio.manual.glossary import explanation
 from knnstudio.study.hidden import Hidden
 
 MARGINS = (8, 4, 16, 4)
@@ -83,6 +84,7 @@ class Plot(LegendView):
         super().__init__(theme)
         self.name, self.theme, self.self_framing = name, theme, self_framing
         self.scope, self.hidden, self.for_export = name, Hidden(), False
+        self.topic = name.split("_")[0]
         self.maximised = False
         self.restore: QPushButton | None = None
         self.figure: Figure | None = None
@@ -186,9 +188,13 @@ class Plot(LegendView):
 
     def hint_at(self, position: QPointF) -> str:
         if self._is_on_title(position):
-            return (
+            does = (
                 f"Double-click to {'restore' if self.maximised else 'maximise'} this plot ({MAXIMISE_KEY})."
             )
+            return f"{explanation(self.sketch.title)} {does}".strip()
+        for axis in self.axes:
+            if axis.isVisible() and axis.geometry().contains(position):
+                return explanation(axis.scale_shown.term or axis.scale_shown.title, self.topic)
         return super().hint_at(position)
 
     def grid(self, ratio: float | None = None) -> Grid:

@@ -160,7 +160,7 @@ class Sketch:
         self.marks.append((items.Markers, (places, y, styles, size * self.theme.scale)))
         for index, (symbol, fill, pen) in enumerate(styles if keyed else ()):
             with self.part(class_id(index)):
-                self.keys.append(Key(classes[index], pen if hollow else None, symbol, fill))
+                self.keys.append(Key(classes[index], pen if hollow else None, symbol, fill, term="Class"))
 
     def value_dots(
         self, places: Array, y: Array, span: tuple[float, float], size: float, symbol: str = "o"

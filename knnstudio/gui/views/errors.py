@@ -14,6 +14,7 @@ from knnstudio.gui.views.error_figure import ErrorFigure, n_over_k_title
 from knnstudio.gui.views.notices import Notices
 from knnstudio.gui.views.page import Page
 from knnstudio.gui.widgets.basic import Picker, action, button, column, figure_text, label, row, tip
+from knnstudio.manual.glossary import explanation
 from knnstudio.study.analyses.advice import Advice, advise
 from knnstudio.study.analyses.curves import Curves, error_curves
 from knnstudio.study.analyses.validation_setup import ValidationSetup
@@ -23,11 +24,7 @@ from knnstudio.study.study import Study
 from knnstudio.study.view_state import data_key
 
 LEAST_PLOT_HEIGHT, LEAST_UNDER_A_STEP = 270, 190
-READINGS = {
-    "Train": "The error on the training rows themselves.",
-    "Test": "The error on rows that the model has never seen.",
-    "CV": "The cross-validated error, with its band.",
-}
+READINGS = ("Train", "Test", "CV")
 
 
 class ErrorView(QWidget):
@@ -58,16 +55,15 @@ class ErrorView(QWidget):
         grid.setVerticalSpacing(0)
         self.readings: dict[str, QLabel] = {}
         self._headings: dict[str, QLabel] = {}
-        for place, (name, hint) in enumerate(READINGS.items()):
+        for place, name in enumerate(READINGS):
             self._headings[name], self.readings[name] = label(name, "muted"), label("–", "figure")
             for line, each in enumerate((self._headings[name], self.readings[name])):
-                each.setToolTip(tip(hint))
                 each.setMinimumWidth(1)
                 grid.addWidget(each, line, place)
         self.baselines = label("", "muted", wrap=True)
-        self.best = self._adopt_button("Best k", "best_k", "with the least CV error", "Ctrl+K")
-        rule = "within one standard error of the best"
-        self.one_se = self._adopt_button("One-SE k", "one_se_k", rule, "Ctrl+Shift+K")
+        self.baselines.setToolTip(tip(explanation("Baselines")))
+        self.best = self._adopt_button("Best k", "best_k", "Ctrl+K")
+        self.one_se = self._adopt_button("One-SE k", "one_se_k", "Ctrl+Shift+K")
         self.axis = Picker(lambda value: self._document.set("by_freedom", value, "Change the axis"), 3)
         self.axis.setAccessibleName("Horizontal axis of the errors")
         self.notices = Notices(self._document)
@@ -76,12 +72,12 @@ class ErrorView(QWidget):
         above = column(self.plot)  # in a layout of its own, the plot asks a scroll area for its least height
         self.setLayout(column(above, below, spacing=0, stretch=above))
 
-    def _adopt_button(self, name: str, field: str, rule: str, keys: str) -> QPushButton:
+    def _adopt_button(self, name: str, field: str, keys: str) -> QPushButton:
         def adopt() -> None:
             if k := getattr(self.curves, field, None):
                 self._document.set("k", k, f"Adopt k = {k:,}")
 
-        result = button(name, f"Adopt the largest k {rule} ({keys}).", adopt)
+        result = button(name, f"{explanation(name)} Click to adopt it ({keys}).", adopt)
         self.addAction(action(self, f"Adopt the {name}", result.click, keys))
         return result
 
@@ -93,7 +89,9 @@ class ErrorView(QWidget):
             self._scoring.cancel()
             self._advising.cancel()
             self._fail("")
-        self.axis.offer([("k", False), ("n / k", True)], study.by_freedom)
+        self.axis.offer(
+            [("k", False, explanation("k")), ("n / k", True, explanation("n / k"))], study.by_freedom
+        )
         self.axis.setToolTip(tip(f"Plot against k, or against {n_over_k_title(study.model)}."))
         self._scoring.request(error_curves, ValidationSetup.of(study), study.k_limit)
         self._draw_soon()
@@ -166,6 +164,9 @@ class ErrorView(QWidget):
             adopting.setEnabled(shown and bool(self.curves and self.curves.best_k) and not outdated)
         self._headings["CV"].setText(_cv_heading(study))
         self._headings["Test"].setText(setup.test_name)
+        for name, heading in self._headings.items():
+            heading.setToolTip(tip(explanation(heading.text())))
+            self.readings[name].setToolTip(heading.toolTip())
         self.baselines.setText(_baselines(self.curves, hidden) if self.curves else " ")
 
     def _show_notices(self) -> None:

@@ -13,6 +13,7 @@ from knnstudio.study.analyses.advice import Advice, advise
 from knnstudio.study.data_split import DataSplit
 
 MOST = 3
+HINT = "Follow this advice. Undo takes it back."
 
 
 class Notices(QWidget):
@@ -22,7 +23,7 @@ class Notices(QWidget):
         super().__init__()
         self._document = document
         self.shown: Sequence[Advice] = ()
-        self.buttons = [button("", "", partial(self._follow, index)) for index in range(MOST)]
+        self.buttons = [button("", HINT, partial(self._follow, index)) for index in range(MOST)]
         self._texts = [label(wrap=True) for _ in range(MOST)]
         self._frames = [
             boxed(row(text, fix, margins=(8, 5, 5, 5), stretch=text), "notice")

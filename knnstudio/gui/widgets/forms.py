@@ -19,6 +19,7 @@ from knnstudio.gui.widgets.basic import (
     tab_after,
     tip,
 )
+from knnstudio.manual.glossary import explanation
 from knnstudio.study.study import Study
 
 When = Callable[[Study], Any]
@@ -188,6 +189,7 @@ class Section(QWidget):
         self._content: QWidget | None = None
         self.heading = QToolButton()
         self.heading.setText(title)
+        self.heading.setToolTip(tip(explanation(title)))
         self.heading.setProperty("role", "heading")
         self.heading.setCheckable(True)
         self.heading.setChecked(unfolded)

@@ -126,7 +126,7 @@ def _draw_diagram(split: SplitFit, sketch: Sketch) -> None:
         colours[::BAR_HEIGHT] = colours[BAR_HEIGHT - 1 :: BAR_HEIGHT] = theme.tint(theme.paper, 1).rgba()
     sketch.image(colours, 0, width, -0.5, count - 0.5)
     sketch.keys += [Key("Strong: held out", fill=hues[0]), Key("Pale: trains", fill=theme.tint(hues[0], 0.2))]
-    sketch.keys += [Key(name, fill=hue) for name, hue in zip(classes, hues, strict=False)]
+    sketch.keys += [Key(name, fill=hue, term="Class") for name, hue in zip(classes, hues, strict=False)]
     level, half = float(diagram.splits[-1] - split.index), max(0.47, count / 150)
     corners = np.array([[0, -1], [width, -1], [width, 1], [0, 1], [0, -1]]) * (1, half) + (0, level)
     sketch.strokes(corners, sketch.pen(theme.ink, 1.8))
