@@ -28,6 +28,7 @@ class AppContext(QObject):
 
     said = Signal(str)
     plot_menu_requested = Signal(object, object)
+    maximised_changed = Signal()  # a page has given its room to one plot, or taken it back
 
     def __init__(self, study: Study, appearance: Appearance, worker: Worker) -> None:
         super().__init__()

@@ -4,8 +4,11 @@ from dataclasses import dataclass
 
 from PySide6.QtGui import QColor, QFont, QGuiApplication
 
-# After Okabe and Ito's colour-blind-safe hues, without the green, violet and red that the curves have.
-CLASS_COLOURS = ("#1f77c4", "#ee8a0c", "#d9669f", "#56c4e9", "#5f7a12", "#dcc81e", "#8a4a62", "#9ad08a")
+# For light and for dark, without the green, violet and red of the curves. The first five suit the colour-blind.
+CLASS_COLOURS = (
+    ("#1f77c4", "#ee8a0c", "#d9669f", "#6cc0f5", "#3c5a22", "#dcc81e", "#8a4a62", "#9ad08a"),
+    ("#3db0f2", "#ffa030", "#f585b5", "#acd4f9", "#a7bd7b", "#f5e23c", "#c98a80", "#adefa2"),
+)
 CLASS_SYMBOLS = ("o", "t1", "s", "d", "p", "t", "star", "h", "+")
 GOLDEN_ANGLE = 0.381966  # in turns
 
@@ -48,11 +51,10 @@ class Theme:
         return font
 
     def class_colour(self, index: int) -> QColor:
-        if index < len(CLASS_COLOURS):
-            colour = QColor(CLASS_COLOURS[index])
-        else:
-            hue = index * GOLDEN_ANGLE % 1
-            colour = QColor.fromHsvF(hue, 0.5 + 0.15 * (index % 3), 0.62 + 0.2 * (index % 2))
+        if index < len(CLASS_COLOURS[self.dark]):
+            return QColor(CLASS_COLOURS[self.dark][index])
+        hue = index * GOLDEN_ANGLE % 1
+        colour = QColor.fromHsvF(hue, 0.5 + 0.15 * (index % 3), 0.62 + 0.2 * (index % 2))
         return colour.lighter(115) if self.dark else colour
 
     def tint(self, colour: QColor | str, strength: float) -> QColor:
@@ -68,8 +70,8 @@ class Theme:
             return self.tint(colour, 0.42 * strength)
         # Darkened orange and yellow are brown and olive, so those hues are turned towards red and green.
         hue = colour.hsvHue()
-        hue += -20 if 20 <= hue < 45 else 30 if 45 <= hue < 90 else 0
-        return self.tint(QColor.fromHsv(hue, 215, 165), strength**0.8)
+        hue += -28 if 28 <= hue < 45 else 30 if 45 <= hue < 90 else 0
+        return self.tint(QColor.fromHsv(hue, min(60 + colour.hsvSaturation(), 200), 150), strength**0.7)
 
 
 def class_symbol(index: int) -> str:
@@ -97,10 +99,10 @@ LIGHT = Theme(
     test="#00906b",
     cv="#7443d6",
     linear="#8a5215",
-    wrong="#d81e2c",
+    wrong="#d40838",
     bias="#a3127c",
     variance="#009fb3",
-    tree="#7c9c00",
+    tree="#6fa800",
     dark=False,
 )
 DARK = Theme(
@@ -117,10 +119,10 @@ DARK = Theme(
     train="#97a1b1",
     test="#2fd0a2",
     cv="#b395ff",
-    linear="#e3c08f",
-    wrong="#ff5a5f",
-    bias="#f04fd0",
-    variance="#6fe6f2",
+    linear="#d2a13e",
+    wrong="#ff514f",
+    bias="#ee53d7",
+    variance="#3eb1b4",
     tree="#b5dc3c",
     dark=True,
 )

@@ -15,14 +15,12 @@ from PySide6.QtGui import (
     QPen,
     QPixmap,
     QPolygonF,
-    QRadialGradient,
 )
 from PySide6.QtWidgets import QGraphicsItem
 
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.maps.contours import chained
 from knnstudio.gui.plotting.legend import paint_marker
-from knnstudio.gui.theme import faded
 
 # Qt's rasteriser misdraws coordinates far beyond the screen.
 FAR = 1e6
@@ -218,18 +216,6 @@ class Texts(Layer):
         painter.setPen(ink)
         for (x, y), text in zip(self.pixels(places).tolist(), texts, strict=True):
             painter.drawText(QRectF(x - 200, y - 50, 400, 100), Qt.AlignmentFlag.AlignCenter, text)
-
-
-class Veil(Layer):
-    """A disc of a colour around a place, which thins out towards its rim."""
-
-    def draw(self, painter: QPainter, place: Array, size: float, colour: QColor) -> None:
-        centre = QPointF(*self.pixels(place))
-        gradient = QRadialGradient(centre, size / 2)
-        gradient.setStops([(0.0, faded(colour, 0.85)), (0.7, faded(colour, 0.8)), (1.0, faded(colour, 0))])
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(gradient)
-        painter.drawEllipse(centre, size / 2, size / 2)
 
 
 class Tag(Layer):

@@ -16,6 +16,7 @@ from knnstudio.engine.arrays import Array
 from knnstudio.gui.plotting import items
 from knnstudio.gui.plotting.axis import Scale
 from knnstudio.gui.plotting.legend import Key
+from knnstudio.gui.plotting.probe_items import Lens, Veil
 from knnstudio.gui.theme import Theme, class_symbol, faded
 from knnstudio.gui.widgets.basic import figure_text
 from knnstudio.study.hidden import Hidden, class_id, id_of
@@ -24,7 +25,6 @@ from knnstudio.study.numbers import Numbers
 Colour = QColor | str
 DASHED, DOTTED = (4.0, 2.5), (0.1, 2.2)
 RAMP_MARKER_LEVELS = 32
-CALLOUT_GAP = 12  # from a marker's centre
 
 
 @dataclass(frozen=True)
@@ -195,9 +195,9 @@ class Sketch:
         place, lift = self._places([x], [y], False)[0], lift * self.theme.scale
         self.marks.append((items.Tag, (place, (0.5, 0.0), lift, text, self._tag_style(accent))))
 
-    def callout(self, place: Array, text: str, avoided: Array, *, accent: bool = False) -> None:
-        """A label as near to a place as it can be without covering any of the `avoided` places (m, 2)."""
-        content = place, avoided, CALLOUT_GAP * self.theme.scale, text, self._tag_style(accent)
+    def callout(self, place: Array, text: str, avoided: Array, gap: float, *, accent: bool = False) -> None:
+        """A label as near to a place as it can be while `gap` pixels from the `avoided` places (m, 2)."""
+        content = place, avoided, gap * self.theme.scale, text, self._tag_style(accent)
         self.marks.append((items.Callout, content))
 
     def cross(self, place: Array, colour: Colour, size: float) -> None:
@@ -208,9 +208,18 @@ class Sketch:
             (items.Markers, (np.array([place] * 2), np.arange(2), styles, size * self.theme.scale))
         )
 
-    def veil(self, place: Array, size: float) -> None:
+    def veil(self, place: Array, radius: float) -> None:
         """Fade what has been drawn around a place."""
-        self.marks.append((items.Veil, (place, size * self.theme.scale, QColor(self.theme.paper))))
+        self.marks.append((Veil, (place, radius * self.theme.scale, QColor(self.theme.paper))))
+
+    @contextmanager
+    def lens(self, place: Array, radius: float, colour: Colour) -> Iterator[None]:
+        """The dots drawn within are also shown magnified, whenever they crowd around the place."""
+        first, theme = len(self.marks), self.theme
+        yield
+        markers = tuple(content for kind, content in self.marks[first:] if kind is items.Markers)
+        style = theme.font(10), self.pen(colour, 1.8), QColor(theme.paper)
+        self.marks.append((Lens, (place, radius * theme.scale, markers, style)))
 
     def current(self, x: float, text: str) -> None:
         """Mark the current value of what the horizontal axis measures."""

@@ -86,6 +86,7 @@ class MainWindow(QMainWindow):
         context.document.refused.connect(self.tell)
         context.document.changed.connect(self._refresh)
         context.appearance.changed.connect(self._refresh)
+        context.maximised_changed.connect(self._refresh)
         self.player.changed.connect(self._refresh)
         self.presentation.panels_changed.connect(self._refresh)
         self.studies.changed.connect(self._retitle)
@@ -125,7 +126,8 @@ class MainWindow(QMainWindow):
         view_state, step = self.context.document.view_state, self.context.step
         lecturing, presentation = self.context.lecturing, self.presentation
         self.sidebar.keep_only(step.controls if step and lecturing else None, self.strip)
-        self.sidebar.setVisible(not lecturing and presentation.wants(presentation.controls))
+        filled = self.tabs.page.has_maximised and not (step and step.controls)  # a step's controls stay
+        self.sidebar.setVisible(not (lecturing or filled) and presentation.wants(presentation.controls))
         for bar in (self.tabs.tabBar(), *self.tabs.choosers):
             bar.setHidden(lecturing)
         self.tabs.lock(self.context.withholding)
@@ -134,7 +136,7 @@ class MainWindow(QMainWindow):
         self.k_bar.sizes.setHidden(info is not None and info.tab == "Labs")  # labs have sizes of their own
         self.sidebar.leave_out(self.tabs.page.unused_controls)
         pinned = view_state.pinned is not None and view_state.page in ("explore", "rows")
-        presentation.offer(controls=not lecturing, neighbours=pinned)
+        presentation.offer(controls=not (lecturing or filled), neighbours=pinned)
         pinned = pinned and presentation.wants(presentation.neighbours)
         if pinned and self.inspector is None:
             self.inspector = Inspector(self.context)

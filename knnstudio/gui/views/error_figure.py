@@ -90,6 +90,8 @@ class ErrorFigure:
         named = {"train": errors.train, "test": errors.test, "cv": errors.cv.error if errors.cv else None}
         shown = {name: curve for name, curve in named.items() if curve is not None and name not in hidden}
         needed = [curve[-1 if at is None else min(at, len(curve) - 1)] for curve in shown.values()]
+        if errors.cv and "cv" in shown:
+            needed.append((errors.cv.error - np.nan_to_num(errors.cv.band)).min())
         if floor is not None and "bayes" not in hidden:
             needed.append(floor)
         train = shown.pop("train", None)

@@ -23,6 +23,7 @@ class Page(QWidget):
         super().__init__()
         self.context = context
         self.plots: list[Plot] = []
+        self.has_maximised = False
         self._channels: list[Channel] = []
         self._timers: list[QTimer] = []
         context.document.changed.connect(self._refresh_if_shown)
@@ -120,6 +121,9 @@ class Page(QWidget):
         for plot in self.plots:
             self._follow_view_state(plot)
         self.refresh()
+        if self.has_maximised != any(plot.maximised for plot in self.shown_plots):
+            self.has_maximised = not self.has_maximised
+            self.context.maximised_changed.emit()
 
     def _follow_view_state(self, plot: Plot) -> None:
         view_state = self.context.document.view_state

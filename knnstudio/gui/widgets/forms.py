@@ -90,9 +90,12 @@ class Form(QWidget):
     setting, like "model.metric", or a name of that style, like "data.noise".
     """
 
+    label_width = LABEL_WIDTH
+
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
+        self._captions: dict[QWidget, QWidget] = {}
         self._rows: list[tuple[QWidget, When, Callable[[Study], Any]]] = []
         self.only: Collection[str] | None = None  # the ids that presentation mode keeps
         self.unused: Collection[str] = ()  # the ids that the page in view ignores
@@ -102,6 +105,12 @@ class Form(QWidget):
         self._layout.setLabelAlignment(LEFT)
         self._layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         context.document.changed.connect(self.refresh)
+        context.appearance.changed.connect(self._fit_captions)
+
+    def _fit_captions(self) -> None:
+        width = round(self.label_width * self._context.appearance.theme.scale)
+        for control, caption in self._captions.items():
+            caption.setMinimumSize(width, control.sizeHint().height())
 
     def add(
         self,
@@ -117,8 +126,8 @@ class Form(QWidget):
         if hint:
             control.setToolTip(tip(hint))
         if text:
-            caption = label(text, "muted")
-            caption.setMinimumSize(LABEL_WIDTH, control.sizeHint().height())
+            self._captions[control] = caption = label(text, "muted")
+            self._fit_captions()
             caption.setToolTip(control.toolTip())
             control.setAccessibleName(text)
             self._layout.addRow(caption, control)

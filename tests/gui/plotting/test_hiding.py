@@ -144,6 +144,7 @@ def test_each_plot_fills_its_page_and_comes_back(app, page):
         QTest.mouseDClick(plot.viewport(), LEFT, NO_KEYS, plot.title.sceneBoundingRect().center().toPoint())
         app.settle()
         assert shown.shown_plots == [plot] and plot.width() > 1.1 * width
+        assert not app.window.sidebar.isVisible()
         app.press("Restore")
         assert shown.shown_plots == plots and not app.control("Restore")
     assert [plot.width() for plot in plots] == pytest.approx(widths, abs=3)

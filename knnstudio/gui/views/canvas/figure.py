@@ -11,7 +11,7 @@ from knnstudio.gui.plotting.axis import Scale
 from knnstudio.gui.plotting.sketch import DASHED, DOTTED, Figure, Sketch
 from knnstudio.gui.theme import faded
 from knnstudio.gui.views.canvas.map_colours import map_colours, map_key, shading_key
-from knnstudio.gui.views.canvas.probe_marks import draw_probe
+from knnstudio.gui.views.canvas.probe_marks import ProbeMarks
 from knnstudio.study.canvas.overlays import Lines
 from knnstudio.study.canvas.picture import Picture
 from knnstudio.study.canvas.probe import Place, Probe
@@ -60,7 +60,9 @@ class CanvasFigure:
         line_keys, sketch.keys = sketch.keys, []
         self._draw_points(sketch)
         sketch.keys += line_keys
-        self._draw_probes(sketch)
+        ProbeMarks(sketch, self._size, partial(self._dots, sketch), scene.training.total).draw(
+            self.pinned, self.hovered
+        )
         if self.brush is not None:
             sketch.strokes(np.frombuffer(self.brush).reshape(-1, 2), sketch.pen(sketch.theme.ink, 1))
         if self.cursor:
@@ -165,15 +167,6 @@ class CanvasFigure:
             )
         else:
             sketch.value_dots(places, y, _target_span(scene), size, "d" if test else "o")
-
-    def _draw_probes(self, sketch: Sketch) -> None:
-        probes = [probe for probe in (self.pinned, self.hovered) if probe]
-        for probe in probes:
-            draw_probe(sketch, probe, self._size, partial(self._dots, sketch), pinned=probe is self.pinned)
-        with sketch.part("vote"):
-            for probe in probes:
-                marked = np.vstack([places for each in probes for places in (each.places, each.place)])
-                sketch.callout(probe.place, probe.summary, marked, accent=probe is self.pinned)
 
 
 def _marker_size(markers: PlacedRows) -> float:

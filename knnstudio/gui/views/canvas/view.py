@@ -133,7 +133,7 @@ class Canvas(QObject):
         study, view_state, channel = self._study, self._document.view_state, self._probing[which]
         if at is not None:
             channel.request(probe, CanvasSpec.of(study, view_state.row), study.k, at, view_state.leave_out)
-        elif channel.has_request:
+        elif channel.has_request or self.probes[which]:  # leaving the tab cancels the request alone
             channel.cancel()
             self.probes[which] = None
 

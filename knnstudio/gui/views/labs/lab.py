@@ -58,10 +58,11 @@ class _LabJob:
 class _StripForm(Form):
     """One row of a form, without the side panel's column of captions."""
 
+    label_width = 0
+
     def add(self, *arguments: Any, **options: Any) -> None:
         super().add(*arguments, **options)
         for caption in self.findChildren(QLabel):
-            caption.setMinimumWidth(0)
             caption.setIndent(14)
 
 
