@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from PySide6.QtGui import QColor, QFont, QGuiApplication
 
-# For light and for dark, without the green, violet and red of the curves. The first five suit the colour-blind.
+# For light and for dark, without the curves' green, violet and red. The first five suit the colour-blind.
 CLASS_COLOURS = (
     ("#1f77c4", "#ee8a0c", "#d9669f", "#6cc0f5", "#3c5a22", "#dcc81e", "#8a4a62", "#9ad08a"),
     ("#3db0f2", "#ffa030", "#f585b5", "#acd4f9", "#a7bd7b", "#f5e23c", "#c98a80", "#adefa2"),
