@@ -39,7 +39,7 @@ def export_all(
         for key in dict.fromkeys(("explore", "results", frozen.document.view_state.page)):
             if formats and key in PAGES and key != "rows":  # its table is among the row files
                 pages.append(page_type(key)(frozen))
-                show_offscreen(pages[-1], PAGE_SIZE)
+                show_offscreen(pages[-1], PAGE_SIZE * frozen.appearance.theme.scale)
                 cleanup.callback(pages[-1].dispose)
         yield lambda: not any(page.busy for page in pages)
         rows = {folder / name: export for name, export in ROW_FILES.items() if "csv" in formats}

@@ -14,6 +14,8 @@ GESTURES = [
     ("Pan with any tool", "Shift+drag"),
     ("Delete a point", "Right-click"),
     ("Zoom", "Wheel"),
+    ("Hide or show part of a plot", "Click its legend entry"),
+    ("Maximise a plot", "Double-click its title"),
     ("Reach the canvas by keyboard", "Tab"),
     ("Move the probe on the canvas", "Arrows; faster with Ctrl"),
     ("Use the tool at the probe", "Enter or Space"),
