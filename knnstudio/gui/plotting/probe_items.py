@@ -50,7 +50,7 @@ class Lens(Markers):
         self.power = int(min(FILLED * radius / reach, MOST_POWER)) if reach else 1
         if self.power < LEAST_POWER:
             return
-        disc = QRectF(*(self.centre - radius), 2 * radius, 2 * radius)
+        disc = QRectF(QPointF(*(self.centre - radius)), QPointF(*(self.centre + radius)))
         painter.setPen(rim)
         painter.setBrush(paper)
         painter.drawEllipse(disc)
