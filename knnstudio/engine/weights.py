@@ -14,10 +14,12 @@ class Weighting(Option):
     depends_on_k: distances are taken as shares of a bandwidth, which `Places.bandwidths` defines.
     polynomial: (d, e) if such a weight is, to rounding, a polynomial of degree d in share ** e. Running sums
     then give all k at once; otherwise each k is weighed apart.
+    formula: `weigh` as arithmetic, with {} for its argument, for a worked example.
     """
 
     is_uniform = interpolates = depends_on_k = False
     polynomial: tuple[int, int] | None = None
+    formula = ""
 
     def weigh(self, distance: Array) -> Array:
         """The weights of one query's neighbours, which lie along the last axis in any order.
@@ -42,7 +44,7 @@ class Uniform(Weighting):
 class InverseDistance(Weighting):
     name, label = "distance", "1 / distance"
     summary = "Nearer neighbours count more; exact matches alone decide."
-    interpolates = True
+    interpolates, formula = True, "1 / {}"
 
     def weigh(self, distance: Array) -> Array:
         if distance.min(initial=1) > 0:
@@ -54,7 +56,7 @@ class InverseDistance(Weighting):
 class Triangular(Weighting):
     name, label = "triangular", "Triangular"
     summary = "Weight falls in a straight line, to 0 at the nearest row beyond the k-th."
-    depends_on_k, polynomial = True, (1, 1)
+    depends_on_k, polynomial, formula = True, (1, 1), "1 − {}"
 
     def weigh(self, distance: Array) -> Array:
         return 1 - distance
@@ -63,7 +65,7 @@ class Triangular(Weighting):
 class Gaussian(Weighting):
     name, label, description = "gaussian", "Gaussian", "Gaussian weights"
     summary = "Weight follows a bell curve. The nearest row beyond the k-th is 2 standard deviations out."
-    depends_on_k, polynomial = True, (12, 2)
+    depends_on_k, polynomial, formula = True, (12, 2), "exp(−2 × ({})²)"
 
     def weigh(self, distance: Array) -> Array:
         return np.exp(-2 * distance**2)

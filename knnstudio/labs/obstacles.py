@@ -5,6 +5,7 @@ from dataclasses import replace
 from knnstudio.data.generators import default_recipe, generate
 from knnstudio.data.recipe import Recipe
 from knnstudio.data.tables.wording import counted
+from knnstudio.engine.metrics.definitions import Euclidean
 from knnstudio.study.analyses.advice import Advice
 from knnstudio.study.data_split import DataSplit
 from knnstudio.study.study import Study
@@ -42,6 +43,36 @@ def beyond_simulation(study: Study, most: int) -> Advice | None:
     if recipe.n > most:
         return _resized(f"This lab fits many training sets, so it stops at {most:,} points.", recipe, most)
     return k_above(study, recipe.n, f"a training set has only {counted(recipe.n, 'point')}")
+
+
+def too_many_rows(study: Study, most: int, offered: int) -> Advice | None:
+    """For labs that show every training row. Generated data is offered at the size `offered`."""
+    if training_rows(study) <= most:
+        return None
+    text = f"This lab shows every training point, so it stops at {most:,}."
+    recipe = study.dataset.recipe
+    return _resized(text, recipe, offered) if recipe else _example(study, text)
+
+
+def outside_the_plane(study: Study) -> Advice | None:
+    numeric = tuple(at for at, feature in enumerate(study.dataset.features) if not feature.categorical)
+    if len(study.features) == 2 and set(study.features) <= set(numeric):
+        return None
+    text = "This lab draws in a plane, so it needs just two features, both numeric."
+    if len(numeric) >= 2:
+        return Advice(text, "Use the first two", lambda s: s.with_features(numeric[:2]))
+    return Advice(text, "Use the mixture example", lambda s: _generated(s, default_recipe("mixture")))
+
+
+def needs_euclidean(text: str) -> Advice:
+    return Advice(text, "Use the Euclidean distance", lambda s: s.with_setting("model.metric", Euclidean()))
+
+
+def k_above_rows(study: Study) -> Advice | None:
+    rows = training_rows(study)
+    return k_above(
+        study, rows, f"there {'is' if rows == 1 else 'are'} only {counted(rows, 'training point')}"
+    )
 
 
 def k_above(study: Study, most: int, reason: str) -> Advice | None:

@@ -12,6 +12,8 @@ from knnstudio.labs.descent import DescentSettings
 from knnstudio.labs.folds import FoldsSettings
 from knnstudio.labs.freedom import FreedomSettings
 from knnstudio.labs.growth import GrowthSettings
+from knnstudio.labs.hand import HandSettings
+from knnstudio.labs.kdtree import KdtreeSettings
 from knnstudio.labs.ranges import RangeChecked, ranged
 
 
@@ -27,11 +29,13 @@ class LabSettings(RangeChecked):
     """
 
     seed: int = ranged(0, 0, 2**31 - 1)
+    hand: HandSettings = lab("By hand", "One prediction, with all its arithmetic.", HandSettings())
     bias: BiasSettings = lab("Bias and variance", "Fits to many training sets.", BiasSettings())
     freedom: FreedomSettings = lab("Degrees of freedom", "How flexible the fit is.", FreedomSettings())
     growth: GrowthSettings = lab("More data", "Test error as n grows.", GrowthSettings())
     folds: FoldsSettings = lab("Cross-validation", "The folds, and other shuffles.", FoldsSettings())
     curse: CurseSettings = lab("Dimensions", "The curse of dimensionality.", CurseSettings())
+    kdtree: KdtreeSettings = lab("kd-tree", "The tree is built, and then searched.", KdtreeSettings())
     cost: CostSettings = lab("Search cost", "The kd-tree against brute force.", CostSettings())
     descent: DescentSettings = lab("Double descent", "Least squares past n features.", DescentSettings())
     digits: ClassVar[None] = lab("Digits", "Images, and the tangent distance.")

@@ -19,6 +19,7 @@ SETS, LARGEST_K = 200, 100
 FIRST_PICTURE, FINISHED = 0.25, 2.0
 ROUNDS = 3
 LABS = {
+    "By hand": ("hand", "mixture", {}),
     "Bias and variance, mixture": ("bias", "mixture", {}),
     "Bias and variance, sine": ("bias", "sine", {}),
     "Degrees of freedom": ("freedom", "mixture", {}),
@@ -28,6 +29,7 @@ LABS = {
     "Dimensions, neighbourhoods": ("curse", "mixture", {}),
     "Dimensions, distances": ("curse", "mixture", {"view": "distances"}),
     "Dimensions, test error": ("curse", "mixture", {"view": "errors"}),
+    "kd-tree": ("kdtree", "mixture", {}),
     "Search cost": ("cost", "mixture", {}),
     "Double descent": ("descent", "mixture", {}),
 }

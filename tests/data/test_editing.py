@@ -34,7 +34,7 @@ def test_a_typed_number_changes_its_cell_alone(study, text, value):
 
 @pytest.mark.parametrize("text", ["forty", "1,234", "1.2.3", "inf", "1e101", "=1+1"])
 def test_what_is_no_usable_number_is_refused(study, text):
-    with pytest.raises(InputError, match="needs a number|too large"):
+    with pytest.raises(InputError, match=r"needs a number|too large"):
         editing.with_feature_typed(study.dataset, 7, AGE, text)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
 
+from knnstudio.engine.arrays import Array
 from knnstudio.gui.plotting.plot import Plot, Pointer
 
 
@@ -44,3 +45,14 @@ class Pointing(Dragging):
         low, high = np.transpose(self._plot.view.viewRange())
         self._shares = np.clip((self._plot.place_at(event.position()) - low) / (high - low), 0, 1).tolist()
         super().move(event)
+
+
+class Placing(Pointing):
+    """Reports the place under a held button, in view coordinates."""
+
+    def __init__(self, plot: Plot, placed: Callable[[Array, Hashable], None]) -> None:
+        def pointed(across: float, up: float, gesture: Hashable) -> None:
+            low, high = np.transpose(plot.view.viewRange())
+            placed(low + (high - low) * (across, up), gesture)
+
+        super().__init__(plot, pointed)

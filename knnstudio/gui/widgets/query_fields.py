@@ -54,8 +54,9 @@ class QueryFields(QWidget):
             box.setPlaceholderText("missing")
             named(box, f"Query's {column.name}", HINT.format(column.name))
             line, place = divmod(index, self._across)
-            self._grid.addWidget(label(shortened(column.name, 16), "muted"), line, 2 * place)
-            self._grid.addWidget(box, line, 2 * place + 1)
+            for side, part in enumerate((label(shortened(column.name, 16), "muted"), box)):
+                self._grid.addWidget(part, line, 2 * place + side)
+                part.show()
         tab_after(self, self)
 
     def _enter(self, at: int, text: str) -> None:

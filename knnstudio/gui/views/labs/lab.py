@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, Protocol
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QSizePolicy
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLabel, QSizePolicy, QWidget
 
 from knnstudio.engine.options import Choice
 from knnstudio.gui.context import AppContext
@@ -70,6 +70,7 @@ class LabPage(Page):
     """A lab's page: a strip of controls, up to three plots, and a sentence on what they show.
 
     key: its name in the registry, which also begins its plots' names. work: the progress bar's label.
+    reseed_text: empty for a lab that draws nothing at random.
     """
 
     key: str
@@ -92,6 +93,7 @@ class LabPage(Page):
         self._grid.setSpacing(2)
         reseed = button(self.reseed_text, "Run the lab again with other random numbers.", self._reseed)
         strip = boxed(row(self.strip, None, reseed, margins=(0, 4, 10, 4)))
+        reseed.setVisible(bool(self.reseed_text))
         # A narrow window squeezes the controls, rather than being widened by them.
         strip.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.sentence = label(wrap=True)
@@ -105,7 +107,10 @@ class LabPage(Page):
         over.setStretch(0, 3)
         over.setStretch(2, 2)
         self._blank.setLayout(over)
-        layout = column(strip, self._grid, self.sentence, margins=(2, 0, 2, 0), spacing=0)
+        self._body = row(self._grid, spacing=4)
+        self._body.setStretch(0, 100)
+        self._aside: QWidget | None = None
+        layout = column(strip, self._body, self.sentence, margins=(2, 0, 2, 0), spacing=0)
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
@@ -133,6 +138,12 @@ class LabPage(Page):
         form = _StripForm(self.context)
         self.strip.addWidget(form, 0, Qt.AlignmentFlag.AlignVCenter)
         return form
+
+    def add_aside(self, widget: QWidget, width: float) -> None:
+        """Show a widget right of the plots, `width` times as wide, whenever the lab can run."""
+        self._aside = widget
+        widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._body.addWidget(widget, round(100 * width))
 
     def add_number(self, text: str, name: str, hint: str, when: When = always, **shape: Any) -> None:
         """A box for the lab's own setting `name`, within its range."""
@@ -196,6 +207,8 @@ class LabPage(Page):
             self._blank.show_figure(None, obstacle.text)
             self.offer.setText(obstacle.action)
             self.offer.setVisible(obstacle.fix is not None)
+        if self._aside:
+            self._aside.setHidden(bool(obstacle) or any(plot.maximised for plot in self.plots))
         content = LabContent({}) if obstacle else self.content(self.context.study)
         # Two lines high throughout, or the plots would jump as the sentence changes.
         self.sentence.setFixedHeight(2 * self.sentence.fontMetrics().lineSpacing() + 10)
