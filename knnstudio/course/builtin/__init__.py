@@ -2,6 +2,7 @@
 
 A lesson opens a chapter by naming it. Its steps have the fields of `Step`. To spare repetition, a step
 without `data` keeps the data of the one before, and lists only the `settings` and `view` that change.
+The command line works on the first step, unless `result_step` gives another's number.
 """
 
 import tomllib
@@ -22,13 +23,10 @@ from knnstudio.study.view_state import ViewState
 @cache
 def builtin_course() -> Course:
     chapters: list[tuple[str, list[Lesson]]] = []
-    for file in sorted(files(__name__).iterdir(), key=lambda file: file.name):
-        if file.name.endswith(".toml"):
-            content = tomllib.loads(file.read_text(encoding="utf-8"))
-            if "chapter" in content:
-                chapters.append((content["chapter"], []))
-            name = file.name.removesuffix(".toml").split("-", 1)[1]
-            chapters[-1][1].append(Lesson(name, content["title"], _steps(content["steps"])))
+    for name, content in _files().items():
+        if "chapter" in content:
+            chapters.append((content["chapter"], []))
+        chapters[-1][1].append(Lesson(name, content["title"], _steps(content["steps"])))
     return Course("k-nearest neighbours", tuple(Chapter(title, tuple(each)) for title, each in chapters))
 
 
@@ -40,16 +38,22 @@ def lesson_named(name: str) -> Lesson:
 
 
 def open_lesson(name: str) -> Steps[tuple[Study, ViewState]]:
-    """A lesson's whole result, as the command line gives it.
-
-    That is its last step on the data that it began with, with nothing hidden and with cross-validation.
-    """
-    steps = lesson_named(name).steps
-    last = max(index for index, step in enumerate(steps) if step.data == steps[0].data)
-    study, view_state = yield from open_step(builtin_course(), StepRef(name, last))
+    """What the command line takes of a lesson: its result step, with nothing hidden and with folds."""
+    number = _files()[lesson_named(name).name].get("result_step", 1)
+    study, view_state = yield from open_step(builtin_course(), StepRef(name, number - 1))
     if study.splitting.scheme is Scheme.NONE:
         study = study.with_setting("splitting.scheme", default_splitting(study.dataset).scheme)
     return study, replace(view_state, hidden=(), maximised=None)
+
+
+@cache
+def _files() -> dict[str, Plain]:
+    """Each file's content, by its lesson's name."""
+    return {
+        file.name.removesuffix(".toml").split("-", 1)[1]: tomllib.loads(file.read_text(encoding="utf-8"))
+        for file in sorted(files(__name__).iterdir(), key=lambda file: file.name)
+        if file.name.endswith(".toml")
+    }
 
 
 def _steps(written: list[Plain]) -> tuple[Step, ...]:

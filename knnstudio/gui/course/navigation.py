@@ -41,9 +41,11 @@ class CourseNavigation(QWidget):
         if course is not builtin():
             self._chapters.append(other := menu.addMenu("&Built-in Course"))
             self._chapter_menus(builtin(), other)
-        stop = self._player.bookmark
-        self.resume.setVisible(stop is not None and stop != self._player.stop)
-        if stop:
+        stop, path = self._player.bookmark, self._player.file_to_resume
+        self.resume.setVisible(path is not None or stop not in (None, self._player.stop))
+        if path:
+            self.resume.setText(f"&Resume: {_entry(path.name)}")
+        elif stop:
             title = _entry(stop.course.lessons[stop.ref.lesson].title)
             self.resume.setText(f"&Resume: {title}, step {stop.ref.step + 1}")
 

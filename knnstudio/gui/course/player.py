@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
@@ -9,7 +10,7 @@ from knnstudio.course.course import Course, Step, StepRef
 from knnstudio.data.dataset import Dataset
 from knnstudio.engine.progress import Steps
 from knnstudio.gui.context import AppContext
-from knnstudio.gui.course.bookmarks import bookmark_in, set_bookmark
+from knnstudio.gui.course.bookmarks import bookmark_in, last_file, set_bookmark
 from knnstudio.study.study import Study
 from knnstudio.study.view_state import ViewState
 
@@ -54,6 +55,7 @@ class Player(QObject):
     """
 
     changed = Signal()
+    file_wanted = Signal(object)  # the path of a course to resume
 
     def __init__(self, context: AppContext, has_file: Callable[[], bool]) -> None:
         super().__init__(context)
@@ -76,6 +78,11 @@ class Player(QObject):
         return stop.course if stop else builtin()
 
     @property
+    def is_played(self) -> bool:
+        """Whether the step was opened from its course, and not from a saved study that names it."""
+        return self._origin in self._courses
+
+    @property
     def asking(self) -> bool:
         """Whether the step has a question that is still open."""
         return bool(self.stop and self.stop.step.question) and self.answer is None
@@ -92,6 +99,11 @@ class Player(QObject):
         """The step that was played last, in this run or an earlier one."""
         ref = None if self._last else bookmark_in(builtin())
         return Stop(builtin(), ref) if ref else self._last
+
+    @property
+    def file_to_resume(self) -> Path | None:
+        """The file of the course that an earlier run left off in."""
+        return None if self._last else last_file()
 
     def play(self, course: Course, ref: StepRef | None = None) -> None:
         """Open a step: by default the one where this course was left, or else its first."""
@@ -111,7 +123,12 @@ class Player(QObject):
             self.changed.emit()
 
     def resume(self) -> None:
-        self.play(self.course, self._last.ref if self._last else None)
+        if self._last:
+            self._open(self._last)
+        elif path := self.file_to_resume:
+            self.file_wanted.emit(path)
+        else:
+            self.play(builtin())
 
     def forward(self) -> None:
         """Show the answer to an open question, or else go to the next step."""
@@ -187,7 +204,7 @@ class Player(QObject):
             self._withheld = hides if set(hides) <= set(hidden) else ()
             self.stop, self.answer = stop, None
             self._context.step, self._context.withholding = stop.step if stop else None, bool(self._withheld)
-            if stop and self._origin in self._courses:
+            if stop and self.is_played:
                 self._last = stop
                 set_bookmark(stop.course, stop.ref)
             self.changed.emit()

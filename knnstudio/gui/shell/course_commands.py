@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 from knnstudio.course.course import Course
 from knnstudio.course.editing import STEP
 from knnstudio.gui.context import AppContext
+from knnstudio.gui.course.bookmarks import set_last_file
 from knnstudio.gui.course.player import Player, builtin
 from knnstudio.gui.course.preview import Preview
 from knnstudio.gui.exporting.exporter import Exporter
@@ -59,6 +60,9 @@ class CourseCommands(QObject):
         self.entries = self.add, self.menu, handout
         window.addAction(self.edit)
         courses.changed.connect(self._refresh)
+        courses.changed.connect(self._note_file)
+        player.changed.connect(self._note_file)
+        player.file_wanted.connect(courses.open)
         courses.restored.connect(self._show_panel)
         context.appearance.changed.connect(self._follow_presenting)
         self._refresh()
@@ -123,6 +127,11 @@ class CourseCommands(QObject):
         elif self.panel and self._wanted:
             self._wanted = False
             self.panel.show()
+
+    def _note_file(self) -> None:
+        """For Resume in the next run."""
+        if self._player.stop and self._player.is_played:
+            set_last_file(self._courses.current.path if self._preview.on_screen else None)
 
     def _refresh(self) -> None:
         work = self._courses.current

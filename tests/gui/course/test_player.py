@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QTableView, QWidget
 from knnstudio.course import values
 from knnstudio.course.builtin import builtin_course
 from knnstudio.course.course import Chapter, Course, Lesson, Question, QuestionKind, Step, StepRef
+from knnstudio.course.files.writing import save_course
 from knnstudio.course.opening import captured
 from knnstudio.engine.progress import Progress, drain
 from knnstudio.gui.views.canvas.tools import Tool
@@ -267,6 +268,21 @@ def test_the_place_outlasts_a_detour_and_a_restart(app):
     place = later.study.lesson, later.study.step
     later.close()
     assert place == ref and builtin_course().lessons["voronoi"].title in text
+
+
+def test_a_course_from_a_file_is_resumed_after_a_restart(app, tmp_path):
+    drain(save_course(path := tmp_path / "mine.knncourse", COURSE, None))
+    app.window.open(path)
+    app.settle()
+    app.key("Alt+Right")
+    places = []
+    for _ in range(2):
+        later = Driver()
+        later.key("Alt+Right")
+        places.append((later.study.lesson, later.study.step))
+        later.close()
+        path.unlink(missing_ok=True)
+    assert places == [("one", 1), next(iter(builtin_course().steps))]
 
 
 def test_the_menu_lists_the_lessons_by_chapter(app):
