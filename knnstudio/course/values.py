@@ -6,6 +6,7 @@ from importlib.util import find_spec
 
 import numpy as np
 
+from knnstudio.data.truths import ClassDistribution
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.errors import InputError
 from knnstudio.labs.registry import LABS
@@ -51,6 +52,19 @@ def _of_probe(summary: str, read: Callable[[Probe], float | str | None]) -> Live
     return LiveValue(summary, lambda _, found: read(found), _probe_request)
 
 
+def _true_probability(found: Probe) -> float | None:
+    truth = found.spec.split.truth
+    if not isinstance(truth, ClassDistribution) or found.spec.shown_only:
+        return None
+    return dict(enumerate(truth.posterior(found.query[None])[0])).get(int(found.explanation.value), 0.0)
+
+
+def _leading_feature(found: Probe) -> tuple[str | None, float | None]:
+    """The name of the feature with the largest share of the neighbours' distances, and that share."""
+    shares = found.explanation.feature_shares
+    return (None, None) if shares is None else (found.columns[shares.argmax()].name, shares.max())
+
+
 def _best_test_k(curves: Curves) -> int | None:
     return None if curves.knn.test is None else int(curves.ks[np.argmin(curves.knn.test)])
 
@@ -84,6 +98,16 @@ VALUES = {
     "probability": _of_probe(
         "The predicted class's share of the vote there.", lambda p: max(p.explanation.votes, default=None)
     ),
+    "true_probability": _of_probe(
+        "That class's true probability there, for generated data.", _true_probability
+    ),
+    "voters": _of_probe(
+        "The rows that vote there: k, or more if they tie.", lambda p: len(p.explanation.rows)
+    ),
+    "leading_feature": _of_probe(
+        "The feature that adds most to the distances.", lambda p: _leading_feature(p)[0]
+    ),
+    "leading_share": _of_probe("That feature's share of the distances.", lambda p: _leading_feature(p)[1]),
     "radius": _of_probe(
         "The distance from there to the k-th neighbour.", lambda p: p.explanation.distance[-1]
     ),

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from knnstudio.data.generators import default_recipe, generate
+from knnstudio.data.generators import default_recipe, generate, truth_of
 from knnstudio.data.recipe import Recipe
 from knnstudio.data.tables.wording import counted
 from knnstudio.engine.metrics.definitions import Euclidean
@@ -26,6 +26,11 @@ def known_recipe(study: Study) -> Recipe:
     """For a study that `without_truth` has passed."""
     assert study.dataset.recipe
     return study.dataset.recipe
+
+
+def without_two_classes(study: Study, need: str) -> Advice | None:
+    """For a study that `without_truth` has passed."""
+    return None if truth_of(known_recipe(study)).class_count == 2 else _example(study, need, "mixture")
 
 
 def without_rows(study: Study, least: int) -> Advice | None:
@@ -87,8 +92,8 @@ def training_rows(study: Study) -> int:
     return rows - round(rows * DataSplit.of(study).splitting.holdout)
 
 
-def _example(study: Study, text: str) -> Advice:
-    generator = "mixture" if study.dataset.classes else "sine"
+def _example(study: Study, text: str, generator: str = "") -> Advice:
+    generator = generator or ("mixture" if study.dataset.classes else "sine")
     return Advice(text, f"Use the {generator} example", lambda s: _generated(s, default_recipe(generator)))
 
 

@@ -47,6 +47,7 @@ def test_the_splits_errors_average_to_the_cv_curve(study, count):
     splits = [split_of(study, number + 1) for number in range(count)]
     curves = drain(error_curves(ValidationSetup.of(study), (study.k,)))
     assert np.mean([split.error for split in splits]) == pytest.approx(curves.knn.cv.error[0])
+    assert results(requests(study))["errors"].errors == pytest.approx([split.error for split in splits])
     for index, split in enumerate(splits):
         assert set(split.diagram_numbers[split.diagram.held[index]]) == set(split.numbers)
         assert set(split.picture.scene.training.number) == set(split.diagram_numbers) - set(split.numbers)

@@ -3,11 +3,10 @@ import pytest
 
 from knnstudio.engine.params import Params
 from knnstudio.engine.progress import drain
-from knnstudio.labs.growth import GrowthSettings
-from knnstudio.labs.growth.simulation import GROWING, LEAST_SQUARES, ONE, fixed_k, reference_curves
+from knnstudio.labs.growth.simulation import GROWING, LEAST_SQUARES, ONE, Sizes, fixed_k, reference_curves
 from tests.labs.common import ERRORS, mean_and_error, plain_test_errors, recipe_of
 
-LARGE = GrowthSettings(5000, 12)
+LARGE = Sizes(5000, 12)
 
 
 def at_largest_n(curves, learner):
@@ -47,6 +46,6 @@ def test_regression_tends_to_noise_times_one_plus_one_over_k():
 @pytest.mark.parametrize("generator", ["moons", "step"])
 def test_scoring_by_the_truth_agrees_with_fresh_targets(generator):
     recipe = recipe_of(generator, n=100)
-    error, margin = at_largest_n(drain(fixed_k(recipe, Params(), GrowthSettings(100, 60), 0, 3)), 0)
+    error, margin = at_largest_n(drain(fixed_k(recipe, Params(), Sizes(100, 60), 0, 3)), 0)
     expected, its_error = mean_and_error(plain_test_errors(recipe, Params(), 3, 60))
     assert abs(error - expected) < np.hypot(margin, ERRORS * its_error) < 0.2 * expected

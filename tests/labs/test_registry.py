@@ -41,6 +41,8 @@ def test_settings_out_of_range_are_refused(labs):
         ("bias", "places", "labs.bias.across", 0.9, set()),
         ("freedom", None, "k", 3, set()),
         ("growth", None, "k", 3, {"fixed"}),
+        ("growth", None, "labs.growth.p", 0.4, set()),
+        ("folds", "splits", "labs.folds.split", 2, {"split"}),
         ("folds", "shuffles", "k", 3, set()),
         ("folds", "shuffles", "splitting.scheme", "loo", set()),
         ("curse", None, "labs.curse.share", 0.3, set()),

@@ -5,6 +5,7 @@ from knnstudio.engine.scaling import Scaling
 from knnstudio.engine.voting import Vote
 from knnstudio.engine.weights import Weighting
 from knnstudio.gui.context import AppContext
+from knnstudio.gui.panels.power import PowerControl
 from knnstudio.gui.widgets.basic import PickerItem
 from knnstudio.gui.widgets.forms import Form, options_of
 from knnstudio.manual.glossary import explanation
@@ -28,15 +29,9 @@ class ModelPanel(Form):
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
         self.choice("Distance", "model.metric", _metrics, explanation("Distance"))
-        self.number(
-            "Power p",
-            "model.p",
-            (1, 100),
-            explanation("Power p"),
-            lambda study: study.model.metric.takes_p,
-            step=0.5,
-            decimals=2,
-        )
+        power = PowerControl(context.document)
+        hint = explanation("Power p")
+        self.add("model.p", "Power p", power, hint, lambda s: s.model.metric.takes_p, power.show_study)
         self.choice(
             "Scaling",
             "model.scaling",

@@ -15,7 +15,7 @@ from knnstudio.engine.validation.predictors import knn_predictor
 from knnstudio.engine.validation.scores import Score
 from knnstudio.engine.validation.splits import SUBSAMPLE_PARTS, Scheme, Splitting
 from knnstudio.labs.folds import FoldsView
-from knnstudio.labs.folds.splits import one_split
+from knnstudio.labs.folds.splits import one_split, split_errors
 from knnstudio.labs.monte_carlo import Requests, paced
 from knnstudio.labs.obstacles import k_above, training_rows, without_rows
 from knnstudio.study.analyses.advice import Advice
@@ -53,7 +53,10 @@ def obstacle(study: Study) -> Advice | None:
 def requests(study: Study) -> Requests:
     split, own = DataSplit.of(study), study.labs.folds
     if own.view is FoldsView.SPLITS:
-        return {"split": (one_split, split, CanvasSpec.of(study), study.k, own.split)}
+        return {
+            "split": (one_split, split, CanvasSpec.of(study), study.k, own.split),
+            "errors": (split_errors, ValidationSetup.of(study), study.k),
+        }
     repeats = min(split.splitting.repeats, MOST_REPEATS) if split.splitting.repeats > 1 else USUAL_REPEATS
     # Every scheme is run, so the study's own stays out of the request.
     split = replace(split, splitting=replace(split.splitting, scheme=Scheme.FOLDS, repeats=repeats))

@@ -1,4 +1,4 @@
-"""Which rows each split of a cross-validation holds out, and one split's fit on the canvas."""
+"""The splits of a cross-validation: the rows that each holds out, its error, and one's fit on the canvas."""
 
 from dataclasses import dataclass, replace
 
@@ -9,7 +9,10 @@ from knnstudio.engine.estimator import require_rows
 from knnstudio.engine.maps.plane import Grid
 from knnstudio.engine.progress import Progress, Steps, portion
 from knnstudio.engine.sample import Sample
+from knnstudio.engine.validation.cross_validation import out_of_fold
+from knnstudio.engine.validation.predictors import knn_predictor
 from knnstudio.engine.validation.splits import Folds, Splitting
+from knnstudio.study.analyses.validation_setup import ValidationSetup
 from knnstudio.study.canvas.picture import Picture, canvas_picture
 from knnstudio.study.canvas.projection import CanvasSpec, projection_of
 from knnstudio.study.canvas.scene import MAX_TEST_MARKERS, scene_of
@@ -55,6 +58,13 @@ class Splits:
         repeat, fold = divmod(split, self._per_repeat)
         return self._of_row[repeat, rows] == fold
 
+    def validating(self, scored: Array) -> Array:
+        """The split behind each prediction that `out_of_fold` makes for the rows under this mask."""
+        if self._of_row is None:
+            return np.argsort(self._order)[scored]
+        folds = (np.sort(each[scored & (each >= 0)]).astype(int) for each in self._of_row)
+        return np.concatenate([each + repeat * self._per_repeat for repeat, each in enumerate(folds)])
+
     def diagram(self, split: int) -> Diagram:
         """A page of the splits that includes this one."""
         first = split - split % DIAGRAM_SIDE
@@ -86,10 +96,7 @@ class SplitFit:
 
     @property
     def error(self) -> float:
-        classes = self.diagram.sample.classes
-        return float(
-            np.mean(self.actual != self.predicted if classes else (self.actual - self.predicted) ** 2)
-        )
+        return float(_losses(self.actual, self.predicted, self.diagram.sample).mean())
 
     def held_numbers(self) -> Numbers:
         classes = self.diagram.sample.classes
@@ -99,6 +106,30 @@ class SplitFit:
             ("actual", labelled(self.actual, classes)),
             ("prediction", labelled(self.predicted, classes)),
         ]
+
+
+@dataclass(frozen=True, eq=False)
+class SplitErrors:
+    """The plain `errors` of the `splits`, which are all of them unless `setup` scores a sample of rows."""
+
+    setup: ValidationSetup
+    k: int
+    splits: Array
+    errors: Array
+    sampled: bool
+
+
+def split_errors(setup: ValidationSetup, k: int) -> Steps[SplitErrors]:
+    training, folds, scored = split_rows(setup.split).training, setup.split.folds(), setup.rows(k).training
+    predictor = knn_predictor(setup.model, np.array([k]))
+    rows, predicted = yield from out_of_fold(predictor, training, folds, scored)
+    splits, of_row = np.unique(Splits(training, folds).validating(scored), return_inverse=True)
+    errors = np.bincount(of_row, _losses(training.y[rows], predicted.value, training)) / np.bincount(of_row)
+    return SplitErrors(setup, k, splits, errors, not scored.all())
+
+
+def _losses(actual: Array, predicted: Array, sample: Sample) -> Array:
+    return actual != predicted if sample.classes else (actual - predicted) ** 2
 
 
 def one_split(split: DataSplit, spec: CanvasSpec, k: int, wanted: int) -> Steps[SplitFit]:

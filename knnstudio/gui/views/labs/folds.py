@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QSignalBlocker
 
 from knnstudio.engine.arrays import Array
+from knnstudio.engine.validation.scores import Score
 from knnstudio.engine.validation.splits import MAX_REPEATS, Scheme
 from knnstudio.gui.context import AppContext
 from knnstudio.gui.panels.validation import in_folds
@@ -23,7 +24,7 @@ from knnstudio.gui.widgets.basic import figure_text
 from knnstudio.gui.widgets.forms import NumberBox, options_of
 from knnstudio.labs.folds import FoldsView, simulation
 from knnstudio.labs.folds.simulation import MOST_SHUFFLED_ROWS, SchemeCurves, ShuffleResults
-from knnstudio.labs.folds.splits import SplitFit
+from knnstudio.labs.folds.splits import SplitErrors, SplitFit
 from knnstudio.study.analyses.validation_setup import ValidationSetup
 from knnstudio.study.numbers import Numbers, labelled, padded
 from knnstudio.study.study import Overlay, Study
@@ -71,8 +72,9 @@ class FoldsPage(LabPage):
                     self._split.setMaximum(split.diagram.split_count)
             self._split.show_value(study.labs.folds.split)
             figures = {
-                "diagram": figure(_draw_diagram, _diagram_numbers, split),
                 "canvas": figure(_draw_canvas, SplitFit.held_numbers, split),
+                "diagram": figure(_draw_diagram, _diagram_numbers, split),
+                "errors": figure(_draw_errors, _error_numbers, split and self.result("errors"), split),
             }
             return LabContent(figures, _split_sentence(split) if split else "")
         found, setup = self.result("shuffles"), ValidationSetup.of(study)
@@ -161,6 +163,26 @@ def _draw_canvas(split: SplitFit, sketch: Sketch) -> None:
         sketch.dots(split.places, theme.ink, size=size / 2)
     if split.picture.problem:
         sketch.caption = f"There is no map under the {split.picture.scene.spec.model.metric.label} distance."
+
+
+def _draw_errors(found: SplitErrors, split: SplitFit, sketch: Sketch) -> None:
+    theme, classes, page = sketch.theme, bool(split.diagram.sample.classes), split.diagram.splits
+    shown = np.isin(found.splits, page)
+    x, errors, mean = found.splits[shown] - page[0], found.errors[shown], found.errors.mean()
+    sketch.title = f"Each split's error, k = {found.k:,}"
+    sketch.x = Scale("Split", names=tuple(f"{n + 1:,}" for n in page.tolist()), span=(-0.6, len(page) - 0.4))
+    sketch.y = error_scale("Error" if classes else "MSE", classes, from_zero(1.15 * errors.max(initial=mean)))
+    bars = np.stack([x[:, None] + [-0.4, -0.4, 0.4, 0.4], errors[:, None] * [0, 1, 1, 0]], axis=-1)
+    sketch.areas(bars, faded(theme.cv, 0.3), "On its held-out rows")
+    sketch.areas(bars[found.splits[shown] == split.index], faded(theme.cv, 0.6))
+    name = "Mean: the CV error" if found.setup.score is Score.ERROR else "Mean, not balanced"
+    with sketch.part("cv"):
+        sketch.level(mean, sketch.pen(theme.cv, 2.4), name)
+    sketch.caption = "Scored on a sample." * found.sampled
+
+
+def _error_numbers(found: SplitErrors, _: SplitFit) -> Numbers:
+    return [("split", found.splits + 1), ("error", found.errors)]
 
 
 def _shuffles_sentence(found: ShuffleResults, study: Study) -> str:

@@ -1,48 +1,23 @@
-"""The lab on more data."""
+"""The figures of test error against n."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
 from knnstudio.engine.validation.scores import Estimate
-from knnstudio.gui.context import AppContext
 from knnstudio.gui.plotting.axis import Scale, count_scale
 from knnstudio.gui.plotting.sketch import DOTTED, Colour, Sketch
 from knnstudio.gui.theme import Theme
 from knnstudio.gui.views.labs import marks
-from knnstudio.gui.views.labs.lab import LabContent, LabPage, generator_of
 from knnstudio.gui.widgets.basic import figure_text
-from knnstudio.labs.growth import simulation
 from knnstudio.labs.growth.simulation import GROWING, LEAST_SQUARES, ONE
 from knnstudio.labs.monte_carlo import ErrorCurves
+from knnstudio.study.hidden import Hidden
 from knnstudio.study.numbers import Numbers, padded
-from knnstudio.study.study import Study
 
 N_TITLE = "n (training points)"
 # A model that is exactly right would stretch the logarithmic axis down to rounding errors.
 EXCESS_RANGE = 1e5
-
-
-class GrowthPage(LabPage):
-    """Test errors against the size of the training set."""
-
-    key, lab, work = "growth", simulation, "Fitting ever larger training sets"
-
-    def __init__(self, context: AppContext) -> None:
-        super().__init__(context)
-        self.add_number("Largest n", "largest_n", "Where the curves end.", step=5000)
-        self.add_number("Repeats", "repeats", "The number of training sets of each size.", step=10)
-
-    def subject(self, study: Study) -> Hashable:
-        return generator_of(study), study.labs.growth.largest_n
-
-    def content(self, study: Study) -> LabContent:
-        results = self.result("reference"), self.result("fixed")
-        figures = {
-            "error": marks.figure(_draw_errors, _numbers, *results),
-            "excess": marks.figure(_draw_excess, _excess_numbers, *results),
-        }
-        return LabContent(figures, _sentence(*results) if results[0] else "")
 
 
 def _learners(curves: ErrorCurves, fixed: ErrorCurves | None) -> Iterator[tuple[str, str, Estimate]]:
@@ -54,7 +29,7 @@ def _learners(curves: ErrorCurves, fixed: ErrorCurves | None) -> Iterator[tuple[
     yield "linear", "Linear", curves.column(LEAST_SQUARES)
 
 
-def _style(name: str, theme: Theme) -> tuple[Colour, str]:
+def style_of(name: str, theme: Theme) -> tuple[Colour, str]:
     styles: dict[str, tuple[Colour, str]] = {
         "one_nn": (theme.class_colour(1), "t1"),
         "current_k": (theme.class_colour(0), "o"),
@@ -64,30 +39,31 @@ def _style(name: str, theme: Theme) -> tuple[Colour, str]:
     return styles[name]
 
 
-def _sentence(curves: ErrorCurves, fixed: ErrorCurves | None) -> str:
-    errors = "; ".join(
-        f"{label}: {figure_text(found.error[-1])}" for _, label, found in _learners(curves, fixed)
-    )
+def sentence(curves: ErrorCurves, fixed: ErrorCurves | None, hidden: Hidden) -> str:
+    shown = ((label, found) for name, label, found in _learners(curves, fixed) if name not in hidden)
+    errors = "; ".join(f"{label}: {figure_text(found.error[-1])}" for label, found in shown)
     return (
-        f"Test error at n = {curves.x[-1]:,}, over {curves.repeats} training sets. {errors}. "
+        f"Test error at n = {curves.x[-1]:,}, over {curves.repeats} training sets. {errors and f'{errors}. '}"
         f"The least possible is {figure_text(curves.floor)}."
     )
 
 
-def _draw_errors(curves: ErrorCurves, fixed: ErrorCurves | None, sketch: Sketch) -> None:
+def draw_errors(curves: ErrorCurves, fixed: ErrorCurves | None, sketch: Sketch) -> None:
     sketch.title, sketch.caption = "Test error against n", "Bands are ± 2 standard errors."
     sketch.x = count_scale(int(curves.x[-1]), N_TITLE, int(curves.x[0]))
     top = 1.08 * max(np.nanmax(curves.test.error), 2 * curves.floor)
     sketch.y = marks.test_error_scale(curves, top)
     for name, label, found in _learners(curves, fixed):
-        colour, symbol = _style(name, sketch.theme)
-        marks.banded(sketch, curves.x, found, colour, label, symbol)
+        colour, symbol = style_of(name, sketch.theme)
+        with sketch.part(name):
+            marks.banded(sketch, curves.x, found, colour, label, symbol)
     marks.draw_floor(sketch, curves)
     twice = "Twice that" if curves.classes else "2σ²"
-    sketch.level(2 * curves.floor, sketch.pen(sketch.theme.ink, 2.2, DOTTED), twice)
+    with sketch.part("twice"):
+        sketch.level(2 * curves.floor, sketch.pen(sketch.theme.ink, 2.2, DOTTED), twice)
 
 
-def _draw_excess(curves: ErrorCurves, fixed: ErrorCurves | None, sketch: Sketch) -> None:
+def draw_excess(curves: ErrorCurves, fixed: ErrorCurves | None, sketch: Sketch) -> None:
     excess = curves.test.error - curves.floor
     top = max(np.nanmax(excess), 1e-9)
     least = max(np.nanmin(excess), top / EXCESS_RANGE)
@@ -97,17 +73,18 @@ def _draw_excess(curves: ErrorCurves, fixed: ErrorCurves | None, sketch: Sketch)
     floor, whole = ("Bayes error", 1) if curves.classes else ("σ²", None)
     sketch.y = Scale(f"Test error − {floor}", log=True, span=(least / 1.5, 1.5 * top), whole=whole)
     for name, label, found in _learners(curves, fixed):
-        colour, symbol = _style(name, sketch.theme)
-        marks.curve(sketch, curves.x, found.error - curves.floor, colour, label, symbol)
+        colour, symbol = style_of(name, sketch.theme)
+        with sketch.part(name):
+            marks.curve(sketch, curves.x, found.error - curves.floor, colour, label, symbol)
 
 
-def _numbers(curves: ErrorCurves, fixed: ErrorCurves | None) -> Numbers:
+def numbers(curves: ErrorCurves, fixed: ErrorCurves | None) -> Numbers:
     numbers: Numbers = [("n", curves.x)]
     for name, _, found in _learners(curves, fixed):
         numbers += marks.error_columns(name, found)
     return [*numbers, ("least_error", padded(curves.floor, len(curves.x)))]
 
 
-def _excess_numbers(curves: ErrorCurves, fixed: ErrorCurves | None) -> Numbers:
+def excess_numbers(curves: ErrorCurves, fixed: ErrorCurves | None) -> Numbers:
     excess = ((name, found.error - curves.floor) for name, _, found in _learners(curves, fixed))
     return [("n", curves.x), *excess]
