@@ -13,7 +13,7 @@ from knnstudio.study.study import Overlay, Study
 
 def sentence(study: Study) -> str:
     truth = "two Gaussian classes of equal spread" if study.dataset.classes else "a line with noise"
-    return f"Each side has {known_recipe(study).n:,} generated training points. On the left, the truth is {truth}."
+    return f"Each side has {known_recipe(study).n:,} training points. On the left, the truth is {truth}."
 
 
 def draw(found: BothFits, truth: str, sketch: Sketch) -> None:
