@@ -18,8 +18,8 @@ from knnstudio.study.canvas.scene import scene_of
 from knnstudio.study.study import Overlay, Study
 
 MAP_SIDE = 512
-# Two Gaussians of equal spread have a linear Bayes boundary. These overlap about as much as the mixture.
-LINEAR_CLASSES = replace(default_recipe("blobs"), class_count=2, noise=2.0)
+# Two Gaussians of equal spread have a linear Bayes boundary.
+LINEAR_CLASSES = replace(default_recipe("blobs"), class_count=2, noise=2.0, population=1)
 
 
 def linear_truth(like: Recipe, classes: bool) -> Recipe:

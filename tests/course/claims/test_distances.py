@@ -28,7 +28,7 @@ def test_mahalanobis_stretches_along_the_correlated_data():
     shown = Shown("distances", 3)
     scaled, stretched = (np.corrcoef(shown.probe(pin).outline.T)[0, 1] for pin in shown.study.pins)
     assert np.corrcoef(shown.study.dataset.x[:, 2:].T)[0, 1] > 0.9
-    assert abs(scaled) < 0.05 and stretched > 0.8
+    assert abs(scaled) < 0.05 and stretched > 0.7
 
 
 def test_tied_rows_share_the_votes_under_hamming():

@@ -30,7 +30,7 @@ def test_the_standard_error_is_that_of_the_folds_errors():
 
 def test_shuffles_choose_widely_different_ks():
     shown = Shown("folds", 5)
-    assert shown.value("folds.largest_k") > 2 * shown.value("folds.least_k") + 2
+    assert shown.value("folds.largest_k") > shown.value("folds.least_k") + 10
 
 
 def test_repeats_steady_the_curve_and_leaving_one_out_has_only_one():
