@@ -3,7 +3,7 @@
 import math
 from collections.abc import Hashable
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
 from knnstudio.gui.document import Document
@@ -30,6 +30,10 @@ class PowerControl(QWidget):
         self.slider.valueChanged.connect(self._slide)
         ignore_passing_wheel(self.slider)
         self.setLayout(row(self.box, self.slider, stretch=self.slider))
+
+    def sizeHint(self) -> QSize:
+        """Room for a slider that is worth dragging, where there is any to spare."""
+        return super().sizeHint() + QSize(5 * self.fontMetrics().height(), 0)
 
     def show_study(self, study: Study) -> None:
         self.box.show_value(study.model.p)

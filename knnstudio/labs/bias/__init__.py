@@ -13,10 +13,14 @@ class BiasView(Choice):
 
 @dataclass(frozen=True)
 class BiasSettings(RangeChecked):
-    """The lab's settings. `across` and `up` place x₀ as shares of the plot, to suit every generator."""
+    """The lab's settings. `across` and `up` place x₀ as shares of the plot, to suit every generator.
+
+    maps_variance: for classes, map the probability's variance in place of the class's instability.
+    """
 
     view: BiasView = BiasView.TRADEOFF
     sets: int = ranged(200, 10, 500)
     fixed_x: bool = False
     across: float = ranged(0.25, 0, 1)
     up: float = ranged(0.5, 0, 1)
+    maps_variance: bool = False

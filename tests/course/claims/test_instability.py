@@ -24,8 +24,15 @@ def test_instability_shrinks_to_the_bayes_boundary():
     assert np.quantile(gaps(fits.grid.centres()[unstable], fits.boundaries[2]), 0.9) < 0.1 * width
 
 
+def test_100_neighbours_agree_on_a_wrong_probability():
+    fits, own = fits_in(4), Shown("instability", 4).study.labs.bias
+    point = fits.point(own.across, own.up)
+    assert fits.variance.max() < 0.02 and np.mean(fits.bias_squared > 0.1) > 0.3
+    assert abs(point.mean - point.truth) > 5 * np.sqrt(point.variance)
+
+
 def test_100_neighbours_trade_variance_for_far_more_bias():
-    shown = Shown("instability", 4)
+    shown = Shown("instability", 5)
     assert shown.study.k == 100 and Shown("instability", 3).solution.text == "The variance"
     assert shown.value("bias.variance") < shown.value("bias.variance k=15") / 3
     assert shown.value("bias.bias_squared") > 3 * shown.value("bias.bias_squared k=15")

@@ -18,10 +18,10 @@ def test_the_1nn_boundary_runs_along_voronoi_walls():
 
 
 def test_a_stray_point_has_an_island_until_it_is_outvoted():
-    study, stray = Shown("voronoi", 2).study, np.array([[-0.7, 0.7]])
+    study, stray = Shown("voronoi", 2).study, np.array([[1.0, -0.6]])
     data = study.dataset
-    knn = Knn(Sample.numeric(np.vstack([data.x, stray]), np.append(data.y, 1), data.classes), study.model)
-    assert [drain(knn.predict(stray + 0.01, k)).value[0] for k in (1, 5)] == [1, 0]
+    knn = Knn(Sample.numeric(np.vstack([data.x, stray]), np.append(data.y, 0), data.classes), study.model)
+    assert [drain(knn.predict(stray + 0.01, k)).value[0] for k in (1, 5)] == [0, 1]
 
 
 @pytest.mark.parametrize("number", [3, 4])

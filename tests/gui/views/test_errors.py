@@ -98,6 +98,20 @@ def test_every_generator_opens_and_resamples_in_place(app, name):
     assert_views_are_fresh(app)
 
 
+def test_dragging_the_power_slider_is_one_undo_step(app):
+    app.pick("Distance", "Minkowski")
+    slider, before, seen = app.control("Power p slider"), app.study, set()
+    middle = slider.height() // 2
+    QTest.mousePress(slider, LEFT, pos=QPoint(slider.width() * slider.value() // slider.maximum(), middle))
+    for x in range(slider.width() // 2, slider.width() + 20, 5):
+        QTest.mouseMove(slider, QPoint(x, middle))
+        seen.add(app.study.model.p)
+    QTest.mouseRelease(slider, LEFT)
+    assert len(seen) > 4 and app.study.model.p == 16
+    app.key("Ctrl+Z")
+    assert app.study == before
+
+
 def test_settings_undo_and_controls_that_do_not_apply_are_hidden(app):
     original = app.study
     assert not app.control("Power p")

@@ -85,7 +85,8 @@ class FoldsPage(LabPage):
             "chosen_k": figure(_draw_choices, _choice_numbers, found),
             "movement": figure(_draw_movement, _movement_numbers, found),
         }
-        return LabContent(figures, _shuffles_sentence(found, study) if found else "")
+        told = found and "chosen_k" not in self.named("curves").hidden
+        return LabContent(figures, _shuffles_sentence(found, study) if told else "")
 
     def _choose(self, split: int, gesture: Hashable) -> None:
         self.context.document.set("labs.folds.split", split, "Show another split", gesture)
@@ -133,7 +134,7 @@ def _draw_diagram(split: SplitFit, sketch: Sketch) -> None:
     corners = np.array([[0, -1], [width, -1], [width, 1], [0, 1], [0, -1]]) * (1, half) + (0, level)
     sketch.strokes(corners, sketch.pen(theme.ink, 1.8))
     some = f"{width} of {diagram.row_count:,} rows" if width < diagram.row_count else "Rows"
-    sketch.caption = f"{some}, in the order in which they are first held out."
+    sketch.caption = f"{some}, in the order first held out."
 
 
 def _diagram_numbers(split: SplitFit) -> Numbers:
@@ -147,7 +148,7 @@ def _diagram_numbers(split: SplitFit) -> Numbers:
 
 def _draw_canvas(split: SplitFit, sketch: Sketch) -> None:
     theme, grid, classes = sketch.theme, split.grid, split.diagram.sample.classes
-    title = f"Split {split.index + 1:,}: fitted without its held-out rows, k = {split.picture.k:,}"
+    title = f"The fit of split {split.index + 1:,}, k = {split.picture.k:,}"
     overlays = frozenset({Overlay.BOUNDARY} if classes and split.picture.map else ())
     CanvasFigure(replace(split.picture, problem=""), overlays, title=title, compact=True).draw(sketch)
     sketch.square = False

@@ -34,6 +34,7 @@ QUICK = {
 }
 VIEWS = {
     "bias": ["tradeoff", "places"],
+    "growth": ["curves", "bound", "linear"],
     "folds": ["splits", "shuffles"],
     "curse": ["edges", "distances", "errors"],
 }
@@ -70,6 +71,8 @@ def numbers_of(page, name):
 def every_view(app, study, labs=QUICK):
     for key in labs:
         for view in VIEWS.get(key, [None]):
+            if view == "bound" and len(study.dataset.classes) != 2:
+                continue
             yield open_lab(app, key, quick(study, **({key: view} if view else {})))
 
 
@@ -92,7 +95,7 @@ def test_every_view_draws_its_partial_results_and_exports_under_names_of_its_own
             "Exporting", export_page(page, tmp_path, ["svg", "csv"], written, problems)
         )
         app.settle()
-    assert not problems and len(set(written)) == len(written) == 2 * 25
+    assert not problems and len(set(written)) == len(written) == 2 * 30
     assert all(path.stat().st_size > 40 for path in written)
 
 
@@ -129,6 +132,20 @@ def test_x0_moves_on_the_map_of_instability(app):
     for place, chance in (((0.5, 0.5), "0.050"), ((0.5, 1.5), "0.950")):
         app.click(place, plot=plot_of(page, "bias_instability_map"))
         assert f"probability of B is {chance}" in page.sentence.text()
+
+
+def test_classes_can_map_their_variance_in_place_of_instability(app):
+    page = open_lab(app, "bias", generated("moons", bias="places"))
+    app.pick("Map", "Variance")
+    assert {plot.name for plot in page.shown_plots} == {"bias_variance_map", "bias_bias_map", "bias_at_x0"}
+
+
+def test_dragging_moves_p_on_the_bound_which_needs_two_classes(app):
+    page = open_lab(app, "growth", generated("blobs", growth="bound"))
+    assert "two classes" in page.shown_plots[0].problem
+    app.press("Use the mixture example")
+    app.drag((0.3, 0.5), (0.7, 0.5), plot=plot_of(page, "growth_bound"))
+    assert app.study.labs.growth.p == pytest.approx(0.7, abs=0.011)
 
 
 def test_controls_and_new_draws_change_the_result_and_undo_brings_it_back(app):

@@ -20,6 +20,10 @@ PLACES: list[PickerItem] = [
     ("Random", False, "Each set has new x."),
     ("Fixed", True, "Each set has the x of the current sample."),
 ]
+MAPS: list[PickerItem] = [
+    ("Instability", False, "How much the predicted class varies."),
+    ("Variance", True, "How much the predicted probability varies."),
+]
 
 
 class BiasPage(LabPage):
@@ -32,6 +36,7 @@ class BiasPage(LabPage):
         self.add_views(BiasView)
         self.add_number("Sets", "sets", "The number of training sets.", step=50)
         self.add_choice("x", "labs.bias.fixed_x", PLACES, "Whether each training set has its own x.")
+        self.control().choice("Map", "labs.bias.maps_variance", MAPS, "What the first map shows.", _maps_classes)
         self.drag_k("tradeoff", lambda k: min(k, len(context.study.dataset)))
         for name in ("fits", "along_x", "bias_map", "variance_map", "instability_map"):
             self.named(name).pointer = Pointing(self.named(name), self._move_x0)
@@ -48,13 +53,14 @@ class BiasPage(LabPage):
             if classes:
                 figures = {"boundaries": figure(Fits.draw_boundaries, Fits.cell_numbers, fits)}
             figures["tradeoff"] = figure(draw_tradeoff, tradeoff_numbers, found, study.k, classes)
-            return LabContent(figures, _parts_sentence(found, study.k) if found else "")
+            told = found and "sum" not in self.named("tradeoff").hidden
+            return LabContent(figures, _parts_sentence(found, study.k) if told else "")
         if len(dataset.features) == 1:
             figures["along_x"] = figure(Fits.draw_along_x, Fits.cell_numbers, fits)
         else:
             figures = {
                 f"{kind}_map": figure(partial(Fits.draw_map, kind=kind), Fits.cell_numbers, fits)
-                for kind in ("instability" if classes else "variance", "bias")
+                for kind in ("instability" if classes and not own.maps_variance else "variance", "bias")
             }
         figures["at_x0"] = figure(Fits.draw_histogram, Fits.histogram_numbers, fits)
         return LabContent(figures, _point_sentence(fits) if fits else "")
@@ -65,6 +71,10 @@ class BiasPage(LabPage):
         if own.view is BiasView.PLACES:
             moved = replace(own, across=across, up=up if len(study.dataset.features) > 1 else own.up)
             self.context.document.set("labs.bias", moved, "Move x₀", gesture)
+
+
+def _maps_classes(study: Study) -> bool:
+    return study.labs.bias.view is BiasView.PLACES and bool(study.dataset.classes)
 
 
 def _parts_sentence(found: Tradeoff, k: int) -> str:

@@ -25,6 +25,8 @@ def draw_tradeoff(found: Tradeoff, k: int, classes: bool, sketch: Sketch) -> Non
     sketch.x = count_scale(int(ks[-1]))
     # Bias may run off the top, or it would flatten the U.
     top = 1.1 * min(found.total.max(), max(1.5 * found.total[0], 0.2 * found.total.max()))
+    if "sum" in sketch.hidden:
+        top = min(top, 1.15 * max(found.noise, found.variance.max(), top / 10))
     sketch.y = Scale("Brier score" if classes else "Expected squared error", span=from_zero(top))
     sketch.line(ks, found.total, sketch.pen(theme.test, 2.6), "Sum")
     sketch.line(ks, found.bias_squared, sketch.pen(theme.bias, 2), "Bias²")
@@ -133,12 +135,13 @@ class Fits:
 
     def draw_map(self, sketch: Sketch, kind: str) -> None:
         spread, theme, grid = self.spread, sketch.theme, self.spread.grid
-        # A small bias must look small, so each scale has a least top.
-        bias_top = max(spread.variance.max(), 0.5 * bool(self.dataset.classes))
+        # A small bias or variance must look small, so each scale has a least top.
+        floor = 0.5 * bool(self.dataset.classes)
+        bias_top = max(spread.variance.max(), floor)
         # Each has a caption of one line, so that the maps are equally high.
         name, sketch.caption, values, least = {
             "bias": ("Bias²", "The mean fit's squared gap to the truth.", spread.bias_squared, bias_top),
-            "variance": ("Variance", "The fits' scatter about their mean.", spread.variance, 0),
+            "variance": ("Variance", "The fits' scatter about their mean.", spread.variance, floor),
             "instability": ("Instability", "The share of fits that are outvoted.", spread.instability, 0.5),
         }[kind]
         assert values is not None

@@ -8,9 +8,9 @@ from knnstudio.gui.views.labs.growth import bound, curves, linear
 from knnstudio.gui.views.labs.lab import LabContent, LabPage, generator_of
 from knnstudio.gui.views.labs.marks import figure
 from knnstudio.labs.growth import GrowthView, simulation
+from knnstudio.data.generators import GENERATORS
+from knnstudio.labs.obstacles import known_recipe
 from knnstudio.study.study import Study
-
-TRUTHS = {"straight": "A linear truth", "own": "This generator"}
 
 
 class GrowthPage(LabPage):
@@ -37,9 +37,10 @@ class GrowthPage(LabPage):
     def content(self, study: Study) -> LabContent:
         own, results = study.labs.growth, (self.result("reference"), self.result("fixed"))
         if own.view is GrowthView.LINEAR:
+            titles = {"straight": "A linear truth", "own": GENERATORS[known_recipe(study).generator].label}
             figures = {
                 name: figure(linear.draw, linear.numbers, self.result(name), title)
-                for name, title in TRUTHS.items()
+                for name, title in titles.items()
             }
             return LabContent(figures, linear.sentence(study))
         errors = figure(curves.draw_errors, curves.numbers, *results)
