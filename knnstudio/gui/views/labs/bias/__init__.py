@@ -36,7 +36,9 @@ class BiasPage(LabPage):
         self.add_views(BiasView)
         self.add_number("Sets", "sets", "The number of training sets.", step=50)
         self.add_choice("x", "labs.bias.fixed_x", PLACES, "Whether each training set has its own x.")
-        self.control().choice("Map", "labs.bias.maps_variance", MAPS, "What the first map shows.", _maps_classes)
+        self.control().choice(
+            "Map", "labs.bias.maps_variance", MAPS, "What the first map shows.", _maps_classes
+        )
         self.drag_k("tradeoff", lambda k: min(k, len(context.study.dataset)))
         for name in ("fits", "along_x", "bias_map", "variance_map", "instability_map"):
             self.named(name).pointer = Pointing(self.named(name), self._move_x0)

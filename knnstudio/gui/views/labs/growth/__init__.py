@@ -2,13 +2,13 @@
 
 from collections.abc import Hashable
 
+from knnstudio.data.generators import GENERATORS
 from knnstudio.gui.context import AppContext
 from knnstudio.gui.plotting.dragging import Dragging
 from knnstudio.gui.views.labs.growth import bound, curves, linear
 from knnstudio.gui.views.labs.lab import LabContent, LabPage, generator_of
 from knnstudio.gui.views.labs.marks import figure
 from knnstudio.labs.growth import GrowthView, simulation
-from knnstudio.data.generators import GENERATORS
 from knnstudio.labs.obstacles import known_recipe
 from knnstudio.study.study import Study
 
