@@ -58,9 +58,10 @@ def export_sweep(context: AppContext, path: Path, speed: float = 1) -> Workflow:
         for k in ks:
             frozen.document.show(replace(frozen.study, k=k))
             canvas.show_figure((yield plots[0].refine(canvas.grid(SIZES[0].scale))))
+            left = _pixels(canvas, SIZES[0])
+            yield Progress((len(frames) + 1) / (len(ks) + 1))  # the window has its turn between two paints
             errors.show_figure(page.errors.figure_at(k))
-            frames.append(np.hstack(list(map(_pixels, (canvas, errors), SIZES))))
-            yield Progress(len(frames) / (len(ks) + 1))
+            frames.append(np.hstack([left, _pixels(errors, SIZES[1])]))
     pauses = [END_MILLISECONDS if k in (1, ks[-1]) else round(FRAME_MILLISECONDS / speed) for k in ks]
     yield save_gif(path, frames, pauses)
 

@@ -26,6 +26,7 @@ class ErrorFigure:
     curves: Curves
     k: int
     by_freedom: bool
+    steady: bool = False  # the errors at every k are in view, so that the axis stays still as k moves
 
     def figure(self) -> Figure:
         return Figure(self.draw, self.curves.numbers)
@@ -92,6 +93,8 @@ class ErrorFigure:
         needed = [curve[-1 if at is None else min(at, len(curve) - 1)] for curve in shown.values()]
         if errors.cv and "cv" in shown:
             needed.append((errors.cv.error - np.nan_to_num(errors.cv.band)).min())
+        if self.steady:
+            needed += [end for curve in shown.values() for end in (curve.min(), curve.max())]
         if floor is not None and "bayes" not in hidden:
             needed.append(floor)
         train = shown.pop("train", None)

@@ -97,9 +97,9 @@ class ErrorView(QWidget):
         self._draw_soon()
 
     def figure_at(self, k: int) -> Figure:
-        """The drawn curves, with the line at another k."""
+        """The drawn curves as a frame of a sweep, with the line at this k."""
         assert self._drawn
-        return replace(self._drawn, k=k).figure()
+        return replace(self._drawn, k=k, steady=True).figure()
 
     def _take_curves(self, curves: Curves) -> None:
         self.curves = curves

@@ -67,7 +67,7 @@ def test_the_map_changes_and_the_line_moves_in_a_steady_frame(app, tmp_path):
     np.testing.assert_allclose(
         (lines - lines[0]) / np.ptp(lines), np.log([1, 2, 3, 4, 5]) / np.log(5), atol=0.01
     )
-    for axis in (frames[:, 100:, :40], errors[:, 100:, :40], frames[:, -50:]):
+    for axis in (frames[:, 100:, :40], errors[:, 100:, :60], frames[:, -50:]):
         assert (axis == axis[0]).all() and axis.min() < 100
 
 
