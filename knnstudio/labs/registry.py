@@ -3,12 +3,13 @@
 # ruff: noqa: RUF009 (the defaults are frozen)
 
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any
 
 from knnstudio.labs.bias import BiasSettings
 from knnstudio.labs.cost import CostSettings
 from knnstudio.labs.curse import CurseSettings
 from knnstudio.labs.descent import DescentSettings
+from knnstudio.labs.digits import DigitsSettings
 from knnstudio.labs.folds import FoldsSettings
 from knnstudio.labs.freedom import FreedomSettings
 from knnstudio.labs.growth import GrowthSettings
@@ -17,7 +18,7 @@ from knnstudio.labs.kdtree import KdtreeSettings
 from knnstudio.labs.ranges import RangeChecked, ranged
 
 
-def lab(title: str, summary: str, settings: RangeChecked | None = None) -> Any:
+def lab(title: str, summary: str, settings: RangeChecked) -> Any:
     return field(default=settings, metadata={"lab": (title, summary)})
 
 
@@ -25,7 +26,7 @@ def lab(title: str, summary: str, settings: RangeChecked | None = None) -> Any:
 class LabSettings(RangeChecked):
     """The labs' settings, which are undone and saved with the study. A `lab` field registers a lab.
 
-    The field's name is that of the lab's package, view and page. A lab without settings is a `ClassVar`.
+    The field's name is that of the lab's package, view and page.
     """
 
     seed: int = ranged(0, 0, 2**31 - 1)
@@ -38,7 +39,7 @@ class LabSettings(RangeChecked):
     kdtree: KdtreeSettings = lab("kd-tree", "The tree is built, and then searched.", KdtreeSettings())
     cost: CostSettings = lab("Search cost", "The kd-tree against brute force.", CostSettings())
     descent: DescentSettings = lab("Double descent", "Least squares past n features.", DescentSettings())
-    digits: ClassVar[None] = lab("Digits", "Images, and the tangent distance.")
+    digits: DigitsSettings = lab("Digits", "Images, and the tangent distance.", DigitsSettings())
 
 
 # Each lab's title and summary, in the order of the Labs tab.

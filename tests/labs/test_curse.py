@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
+from scipy.interpolate import griddata
 
 from knnstudio.engine.errors import InputError
 from knnstudio.engine.metrics.definitions import Chebyshev, Euclidean, Manhattan, Minkowski
 from knnstudio.engine.params import Params
 from knnstudio.engine.progress import drain
 from knnstudio.labs.curse import simulation as curse
+from knnstudio.labs.curse.clouds import clouds
 from knnstudio.labs.curse.simulation import Sweep, edge_formula
 from tests.labs.common import ERRORS, mean_and_error, plain_test_errors, recipe_of
 
@@ -56,6 +58,26 @@ def test_noise_drives_knn_to_a_guess_but_a_curve_in_1000_dimensions_does_not():
     assert (np.abs(error[:, curse.MANIFOLD] - plain) < margin[:, curse.MANIFOLD]).all()
     # Fifteen rows at random: the variance of y, which is 3, and a fifteenth of it more.
     assert abs(error[-1, curse.IRRELEVANT] - 3.2) < margin[-1, curse.IRRELEVANT] < 0.4
+
+
+@pytest.mark.parametrize("generator", ["sine", "mixture"])
+def test_the_drawn_points_lie_on_the_drawn_manifold_and_the_noise_does_not(generator):
+    noise, manifold = drain(clouds(recipe_of(generator), 50, Params(), 15, 0))
+    real, mesh = manifold.real, manifold.mesh.reshape(-1, 3)
+    on, off = (
+        np.abs(griddata(mesh[:, :real], mesh[:, 2], cloud.x[:, :real]).ravel() - cloud.x[:, 2])
+        for cloud in (manifold, noise)
+    )
+    assert np.array_equal(noise.x[:, :real], manifold.x[:, :real]) and np.nanmax(on) < 0.1 * np.nanmean(off)
+
+
+def test_the_drawn_neighbours_are_the_nearest_and_more_features_leave_the_points_in_place():
+    few, many = (drain(clouds(recipe_of("mixture"), p, Params(), 15, 0)) for p in (3, 1000))
+    for cloud, wider in zip(few, many, strict=True):
+        offsets = cloud.x - cloud.query
+        nearest, true = (set(np.linalg.norm(offsets[:, :p], axis=1).argsort()[:15]) for p in (3, 2))
+        assert set(cloud.neighbours) == nearest and cloud.kept == len(nearest & true)
+        assert np.array_equal(cloud.x, wider.x)
 
 
 def test_k_above_n_is_refused():

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from knnstudio.engine.progress import drain
+from knnstudio.labs.descent import DescentSettings
 from knnstudio.labs.descent.simulation import (
-    INPUTS,
     RIDGES,
     DescentData,
     least_squares,
@@ -11,14 +11,24 @@ from knnstudio.labs.descent.simulation import (
     ridge_coefficients,
 )
 
+INPUTS = DescentSettings().inputs
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_the_second_descent_ends_below_the_first_minimum(seed):
+    own = DescentSettings()
+    found = drain(least_squares(DescentData(own.n, own.inputs, own.noise, own.repeats, seed)))
+    assert found.test[-1, 0] < 0.85 * found.first_minimum(0)
+
 
 @pytest.mark.parametrize(("n", "noise"), [(20, 0.5), (60, 0.0), (90, 1.0)])
-def test_the_peak_is_at_n_and_a_ridge_removes_it(n, noise):
-    found = drain(least_squares(DescentData(n, noise, 21, 0)))
+@pytest.mark.parametrize(("inputs", "ridge"), [(6, 0.1), (INPUTS, 1)])
+def test_the_peak_is_at_n_and_a_ridge_removes_it(n, noise, inputs, ridge):
+    found = drain(least_squares(DescentData(n, inputs, noise, 21, 0)))
     test, train = found.test[:, 0], found.train[:, 0]
     assert found.x[test.argmax()] == n and test.max() > 10 * test[-1]
     assert (train[found.x < n] > 1e-6).all() and (train[found.x > n] < 1e-12).all()
-    ridged = found.test[:, np.isclose(RIDGES, 0.1)][:, 0]
+    ridged = found.test[:, np.isclose(RIDGES, ridge)][:, 0]
     assert ridged[found.x == n] < ridged[0]
 
 

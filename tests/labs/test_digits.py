@@ -3,7 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from knnstudio.course.builtin import open_lesson
 from knnstudio.data.examples import load_example
 from knnstudio.data.tables.matching import read_like, with_test_table
 from knnstudio.data.tables.reading import read_table
@@ -26,6 +25,7 @@ from knnstudio.labs.digits.comparison import (
     score_images,
 )
 from knnstudio.labs.digits.handwriting import Handwriting
+from knnstudio.labs.digits.tangents import NAMES, MovedImage
 from knnstudio.study.analyses import validation_setup
 from knnstudio.study.analyses.comparison import candidate_models, comparison_key
 from knnstudio.study.analyses.curves import error_curves
@@ -194,17 +194,34 @@ def test_a_dot_a_dash_and_blank_images_still_give_ink(digits, stroke, blank):
     assert 0 < handwriting.shades(handwriting.write([stroke])).mean() < 0.3
 
 
-def test_the_lessons_claims():
-    study, view_state = drain(open_lesson("digits"))
-    found, parts = scored(study), split_rows(DataSplit.of(study))
-    assert (view_state.page, len(study.features)) == ("digits", 64)
-    assert abs(len(parts.test) - len(parts.training)) <= 1
-    euclidean, tangent = found.errors
-    assert (tangent < euclidean).all()
-    assert len(found.at(study.k).wrong[0])
+def test_the_tangent_distance_forgives_a_shift(digits):
+    parts = split_rows(DataSplit.of(digits.with_setting("splitting.holdout", 0.5)))
     shifted = np.roll(parts.test.x.reshape(-1, 8, 8), 1, axis=2).reshape(-1, 64)
     euclidean, tangent = (
-        np.mean(drain(Knn(parts.training, Params(metric)).predict(shifted, study.k)).value != parts.test.y)
+        np.mean(drain(Knn(parts.training, Params(metric)).predict(shifted, digits.k)).value != parts.test.y)
         for metric in METRICS
     )
     assert euclidean > 0.25 and tangent < euclidean / 2
+
+
+def test_each_tangent_does_what_its_name_says():
+    down, across = np.indices((32, 32)) - 15.5
+    found = MovedImage.of(np.exp(-((across / 4) ** 2) - (down / 7) ** 2), 0.05)
+
+    def moments(image):
+        terms = across, down, across**2, down**2, across * down
+        return np.array([*(np.average(term, weights=image) for term in terms), image.sum()])
+
+    moved = dict(zip(NAMES, found.moved, strict=True))
+    changes = {
+        name: np.sign((moments(image) - moments(found.image)).round(2)) for name, image in moved.items()
+    }
+    assert changes["Shift across"][:2].tolist() == [1, 0] and changes["Shift down"][:2].tolist() == [0, 1]
+    assert changes["Scale"][2:4].tolist() == [1, 1] and changes["Axial shear"][2:4].tolist() == [1, -1]
+    assert changes["Rotate"][4] == changes["Diagonal shear"][4] == changes["Thicken"][5] == 1
+    assert moments(moved["Shift across"])[0] == pytest.approx(0.05 * 32 / 8, rel=0.2)
+
+
+def test_a_blank_image_has_nowhere_to_move():
+    found = MovedImage.of(np.zeros((8, 8)), 1)
+    assert not found.moved.any() and not found.euclidean.any() and not found.tangent.any()

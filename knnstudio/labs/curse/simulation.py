@@ -1,7 +1,6 @@
 """The curse of dimensionality, and the way out of it."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,6 +15,8 @@ from knnstudio.engine.params import Params
 from knnstudio.engine.progress import Progress, Steps
 from knnstudio.engine.validation.predictors import LINEAR, Predictor, knn_predictor
 from knnstudio.labs.curse import CurseView
+from knnstudio.labs.curse.added_features import Padding, irrelevant, on_manifold
+from knnstudio.labs.curse.clouds import clouds
 from knnstudio.labs.monte_carlo import (
     ErrorCurves,
     Requests,
@@ -30,36 +31,39 @@ from knnstudio.labs.obstacles import beyond_simulation, known_recipe, without_tr
 from knnstudio.study.analyses.advice import Advice
 from knnstudio.study.study import Study
 
-CUBE_POINTS = 5000
+CUBE_POINTS, DRAWN_POINTS = 5000, 1000
 QUERIES_PER_REPEAT, POINTS_PER_QUERY = 5, 400
 RELATIVE_BINS = np.linspace(0, 2.5, 101)
 # Beyond this power a few coordinates decide a distance, and the central limit theorem is far off.
 LARGEST_FORMULA_POWER = 6
 MOST_ROWS = 1000
 TEST_POINTS = 250
-# Radians per standard deviation: the manifold curls, but doesn't fold back on itself.
-BEND = 0.6
 # The columns of `knn_errors`.
 IRRELEVANT, MANIFOLD = range(2)
-
-Padding = Callable[[Array, int, Random], Array]
+# The views that fit the study's model to its generator's data.
+MODEL_VIEWS = (CurseView.MANIFOLD, CurseView.ERRORS)
 
 
 def obstacle(study: Study) -> Advice | None:
-    if study.labs.curse.view is not CurseView.ERRORS:
+    if study.labs.curse.view not in MODEL_VIEWS:
         return None
-    need = "This view adds features to many new training sets."
+    need = "This view adds features to new training sets."
     return without_truth(study, need) or beyond_simulation(study, MOST_ROWS)
 
 
 def requests(study: Study) -> Requests:
     own = study.labs.curse
     sweep = Sweep(own.largest_p, own.repeats, study.labs.seed)
+    if own.view is CurseView.CUBE:
+        return {"cube": (uniform_points, sweep.seed)}
     if own.view is CurseView.EDGES:
         return {"edges": (cube_edges, sweep)}
     if own.view is CurseView.DISTANCES:
         return {"distances": (concentration, sweep, plain_norm(study.model))}
     recipe = replace(known_recipe(study), sample=0)
+    if own.view is CurseView.MANIFOLD:
+        distance = Params(study.model.metric, study.model.p, study.model.scaling)
+        return {"clouds": (clouds, recipe, own.p, distance, study.k, sweep.seed)}
     return {
         "knn": (knn_errors, recipe, sweep, study.model, study.k),
         "linear": (linear_errors, recipe, sweep),
@@ -80,6 +84,17 @@ class Sweep:
 
 def edge_formula(share: Array | float, p: Array | float) -> Array:
     return np.power(share, 1 / p)
+
+
+def uniform_points(seed: int) -> Steps[Array]:
+    """Points to draw, in the unit cube of three dimensions around the origin."""
+    yield Progress(0.0)
+    return np.random.default_rng([seed, 10]).random((DRAWN_POINTS, 3)) - 0.5
+
+
+def inside_cube(points: Array, share: float, p: int) -> Array:
+    """Which points lie in the central cube of this volume, on their first p features."""
+    return np.abs(points[:, :p]).max(axis=1) <= edge_formula(share, p) / 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,20 +172,6 @@ def concentration(sweep: Sweep, model: Params) -> Steps[Concentration]:
         return Concentration(model, ps, nearest, farthest, relative.std(axis=(1, 2)), densities)
 
     return (yield from paced(work(), summary))
-
-
-def irrelevant(x: Array, count: int, random: Random) -> Array:
-    """Noise, as widely spread as the narrowest real feature."""
-    return x.std(axis=0).min() * random.standard_normal((len(x), count))
-
-
-def on_manifold(x: Array, count: int, random: Random) -> Array:
-    """Features as widely spread, which are smooth functions of the real ones."""
-    spread = x.std(axis=0)
-    waves = np.cos(
-        x / spread @ random.normal(0, BEND, (x.shape[1], count)) + random.uniform(0, 2 * np.pi, count)
-    )
-    return waves * (spread.min() / math.sqrt(waves.var(axis=0).mean()))
 
 
 def knn_errors(recipe: Recipe, sweep: Sweep, model: Params, k: int) -> Steps[ErrorCurves]:

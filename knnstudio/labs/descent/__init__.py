@@ -11,3 +11,4 @@ class DescentSettings(RangeChecked):
     noise: float = ranged(0.5, 0, 2)
     ridge: float = ranged(0.0, 0, 1)
     repeats: int = ranged(21, 3, 100)
+    inputs: int = ranged(20, 6, 50)

@@ -19,7 +19,6 @@ from knnstudio.engine.validation.scores import Score, error_of
 from knnstudio.labs.monte_carlo import Requests, TruthScorer, plain_norm, repeated, sample_of
 from knnstudio.study.study import Study
 
-INPUTS = 6
 TEST_POINTS = 300
 RIDGES = np.append(0, 10 ** np.linspace(-6, 0, 25))
 # Multiples of n, closest together around the peak.
@@ -34,7 +33,7 @@ def obstacle(study: Study) -> None:
 
 def requests(study: Study) -> Requests:
     own = study.labs.descent
-    data = DescentData(own.n, own.noise, own.repeats, study.labs.seed)
+    data = DescentData(own.n, own.inputs, own.noise, own.repeats, study.labs.seed)
     model = replace(plain_norm(study.model), weights=study.model.weights)
     return {"features": (least_squares, data), "knn": (nearest_neighbours, data, model)}
 
@@ -44,13 +43,14 @@ class DescentData:
     """The lab's regression data: `repeats` training sets of n points."""
 
     n: int
+    inputs: int
     noise: float
     repeats: int
     seed: int
 
     @property
     def truth(self) -> Surface:
-        return Surface(_signal, (-1.0,) * INPUTS, (1.0,) * INPUTS, self.noise)
+        return Surface(_signal, (-1.0,) * self.inputs, (1.0,) * self.inputs, self.noise)
 
     def draw(self, repeat: int) -> tuple[Array, Array, TruthScorer, Random]:
         random = np.random.default_rng([self.seed, 8, repeat])
@@ -71,6 +71,10 @@ class DescentCurves:
     train: Array
     test: Array
     model: Params | None = None
+
+    def first_minimum(self, notch: int) -> float:
+        """The least test error with fewer features than points, under the penalty RIDGES[notch]."""
+        return float(self.test[self.x < self.data.n, notch].min())
 
 
 def random_features(x: Array, weights: Array) -> Array:
@@ -95,7 +99,7 @@ def least_squares(data: DescentData) -> Steps[DescentCurves]:
         rows, products = np.vstack([x, scorer.x]), np.zeros((data.n + TEST_POINTS, data.n))
         found = np.empty((2, len(widths), len(RIDGES)))
         for index, added in enumerate(np.diff(widths, prepend=0)):
-            features = random_features(rows, random.standard_normal((INPUTS + 1, added)))
+            features = random_features(rows, random.standard_normal((data.inputs + 1, added)))
             products += features @ features[: data.n].T
             kernel = products / widths[index]  # so that a penalty means the same at every width
             fits = kernel @ ridge_coefficients(kernel[: data.n], y, widths[index])
@@ -122,7 +126,7 @@ def nearest_neighbours(data: DescentData, model: Params) -> Steps[DescentCurves]
 
 
 def _signal(x: Array) -> Array:
-    return 1.5 * np.sin(1.5 * x.sum(axis=1) / math.sqrt(INPUTS)) + 0.6 * x[:, 0] * x[:, 1]
+    return 1.5 * np.sin(1.5 * x.sum(axis=1) / math.sqrt(x.shape[1])) + 0.6 * x[:, 0] * x[:, 1]
 
 
 def _medians(

@@ -11,4 +11,6 @@ def migrated(description: Plain) -> Plain:
             owner["model"] = {"vote_ties": "nearest"} | owner.get("model", {})
         if settings.get("picked") is not None:
             settings["picked"] = {"vote_ties": "nearest"} | settings["picked"]
+        labs = settings.setdefault("labs", {})  # double descent always had six inputs
+        labs["descent"] = {"inputs": 6} | labs.get("descent", {})
     return description

@@ -19,6 +19,7 @@ from knnstudio.engine.errors import InputError
 from knnstudio.engine.progress import drain
 from knnstudio.engine.validation.splits import Scheme, Splitter, Splitting
 from knnstudio.engine.voting import NearestMember
+from knnstudio.labs.descent import simulation as descent
 from knnstudio.study.analyses.curves import error_curves
 from knnstudio.study.analyses.validation_setup import ValidationSetup
 from knnstudio.study.canvas.picture import canvas_picture
@@ -128,6 +129,12 @@ def test_a_version_1_file_without_a_rule_for_vote_ties_keeps_the_nearest_member(
     assert {model.vote_ties for model in (study.model, study.picked, study.pins[0].model)} == {
         NearestMember()
     }
+
+
+def test_a_version_1_file_keeps_its_double_descent():
+    analysis, data = descent.requests(drain(load_study(VERSION_1))[0])["features"]
+    found = drain(analysis(data))
+    assert (found.first_minimum(0), found.test[-1, 0]) == pytest.approx((0.469922, 0.509870), rel=1e-5)
 
 
 def test_the_saved_split_is_used_even_if_shuffling_changes(saved, monkeypatch):

@@ -12,6 +12,7 @@ from knnstudio.gui.views.labs.lab import LabContent, LabPage
 from knnstudio.gui.views.labs.marks import curve, figure
 from knnstudio.labs.cost import simulation
 from knnstudio.labs.cost.simulation import Timings
+from knnstudio.labs.cost.wording import crossing, names, winner
 from knnstudio.study.numbers import Numbers
 from knnstudio.study.study import Study
 
@@ -41,21 +42,8 @@ class CostPage(LabPage):
         return LabContent(figures, f"{timed}. {_verdict(by_p)} {_verdict(by_n)}")
 
 
-def _names(found: Timings) -> tuple[str, str]:
-    """What varies, and what stays."""
-    return ("n", f"p = {found.ps[0]}") if found.varied is found.ns else ("p", f"n = {found.ns[0]:,}")
-
-
-def _crossing(found: Timings) -> str:
-    return f"{_names(found)[0]} ≈ {float(f'{found.crossing:.2g}'):,.0f}"
-
-
 def _verdict(found: Timings) -> str:
-    if not len(found.tree_wins):
-        return ""
-    winner = "the tree" if found.tree_wins[-1] else "brute force"
-    where = f"from {_crossing(found)}" if found.crossing else "throughout"
-    return f"At {_names(found)[1]}, {winner} wins {where}."
+    return f"At {names(found)[1]}, {winner(found)}." if len(found.tree_wins) else ""
 
 
 def _scale(found: Timings) -> Scale:
@@ -65,18 +53,18 @@ def _scale(found: Timings) -> Scale:
 
 def _draw_times(found: Timings, sketch: Sketch) -> None:
     theme, (tree, brute) = sketch.theme, 1e6 * found.seconds.T
-    sketch.title = "Query time against {}, at {}".format(*_names(found))
+    sketch.title = "Query time against {}, at {}".format(*names(found))
     least, most = np.fmin.reduce([*tree, *brute]), np.fmax.reduce([*tree, *brute])
     room = (most / least) ** 0.2  # for the tag
     sketch.x, sketch.y = _scale(found), Scale("µs per query", log=True, span=(least / 1.2, most * room))
-    curve(sketch, found.varied, tree, theme.test, "kd-tree")
-    curve(sketch, found.varied, brute, theme.class_colour(1), "Brute force", "s")
+    curve(sketch, found.varied, tree, theme.tree, "kd-tree")
+    curve(sketch, found.varied, brute, theme.muted, "Brute force", "s")
     if found.varied is found.ps:
         sketch.caption = "Timed on this computer, once the index is built."
     if found.crossing:
         sketch.upright(found.crossing, sketch.pen(theme.muted, 1.4, DASHED))
         pays = "pays from" if found.tree_wins[-1] else "stops paying at"
-        sketch.tag(found.crossing, math.nan, f"The tree {pays} {_crossing(found)}")
+        sketch.tag(found.crossing, math.nan, f"The tree {pays} {crossing(found)}")
 
 
 def _time_numbers(found: Timings) -> Numbers:
@@ -87,8 +75,8 @@ def _time_numbers(found: Timings) -> Numbers:
 def _draw_visited(found: Timings, sketch: Sketch) -> None:
     sketch.title = "Points that the tree can't rule out"
     sketch.x, sketch.y = _scale(found), Scale("% of the points", span=(-5, 108), whole=100)
-    curve(sketch, found.ps, 100 * found.visited, sketch.theme.test, "kd-tree")
-    sketch.level(100, sketch.pen(sketch.theme.class_colour(1), 2), "Brute force")
+    curve(sketch, found.ps, 100 * found.visited, sketch.theme.tree, "kd-tree")
+    sketch.level(100, sketch.pen(sketch.theme.muted, 2), "Brute force")
 
 
 def _visited_numbers(found: Timings) -> Numbers:

@@ -1,11 +1,9 @@
 """The double descent lab."""
 
 import math
-from collections.abc import Hashable
+from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QSlider
 
 from knnstudio.gui.context import AppContext
 from knnstudio.gui.panels.model import FEATURES
@@ -14,12 +12,16 @@ from knnstudio.gui.plotting.sketch import DASHED, DOTTED, Sketch
 from knnstudio.gui.views.error_figure import n_over_k_title
 from knnstudio.gui.views.labs.lab import LabContent, LabPage
 from knnstudio.gui.views.labs.marks import figure, from_zero
-from knnstudio.gui.widgets.basic import figure_text, ignore_passing_wheel, label
+from knnstudio.gui.views.labs.slider import add_slider
+from knnstudio.gui.widgets.basic import figure_text
 from knnstudio.labs.descent import simulation
-from knnstudio.labs.descent.simulation import INPUTS, RIDGES, DescentCurves
+from knnstudio.labs.descent.simulation import RIDGES, DescentCurves
 from knnstudio.labs.monte_carlo import nearest
 from knnstudio.study.numbers import Numbers
 from knnstudio.study.study import Study
+
+# The id that hides the curves past n features, so that a lesson can ask about them first.
+BEYOND = "beyond_n"
 
 
 class DescentPage(LabPage):
@@ -31,59 +33,41 @@ class DescentPage(LabPage):
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
         self.add_number("n", "n", "The number of training points in this lab's own data.", step=20)
+        self.add_number("Inputs", "inputs", "The number of inputs that each point has.")
         self.add_number("σ", "noise", "The standard deviation of their noise.", step=0.1, decimals=2)
         self.add_number(
             "Repeats", "repeats", "The number of training sets. Curves are their medians.", step=5
         )
-        self._gesture: Hashable = None
-        self.ridge = QSlider(Qt.Orientation.Horizontal)
-        self.ridge.setRange(0, len(RIDGES) - 1)
-        self.ridge.setPageStep(4)
-        self.ridge.setMinimumWidth(200)
-        ignore_passing_wheel(self.ridge)
-        self.ridge.sliderPressed.connect(lambda: setattr(self, "_gesture", object()))
-        self.ridge.valueChanged.connect(self._set_ridge)
-        self._penalty = label()
-        self._penalty.setIndent(8)
         hint = "The penalty λ on the squared coefficients."
-        self.control().add("labs.descent.ridge", "Ridge", self.ridge, hint, show=self._show_ridge)
-        self.strip.addWidget(self._penalty)
+        add_slider(context, self.control(), "Ridge", "labs.descent.ridge", RIDGES, _penalty, hint)
         self.drag_k("knn", lambda ratio: min(self.result("knn").data.n / ratio, self._most_k()))
 
     def content(self, study: Study) -> LabContent:
         features, knn = self.result("features"), self.result("knn")
         notch = nearest(RIDGES, study.labs.descent.ridge)
+        whole = BEYOND not in self.context.document.view_state.hidden_in("descent_features")
         figures = {
-            "features": figure(_draw_features, _feature_numbers, features, notch),
+            "features": figure(partial(_draw_features, whole), _feature_numbers, features, notch),
             "knn": figure(_draw_knn, _knn_numbers, knn, study.k),
         }
-        return LabContent(figures, _sentence(features, knn, notch) if features and knn else "")
+        return LabContent(figures, _sentence(features, knn, notch) if features and knn and whole else "")
 
     def _most_k(self) -> int:
         """The other tabs share k, and it should still suit their data."""
         return min(self.result("knn").data.n, max(len(self.context.study.dataset), 1))
 
-    def _set_ridge(self, notch: int) -> None:
-        gesture = self._gesture if self.ridge.isSliderDown() else "ridge by key"
-        self.context.document.set("labs.descent.ridge", float(RIDGES[notch]), "Change the ridge", gesture)
 
-    def _show_ridge(self, study: Study) -> None:
-        notch = nearest(RIDGES, study.labs.descent.ridge)
-        with QSignalBlocker(self.ridge):
-            self.ridge.setValue(notch)
-        self._penalty.setText(_penalty(notch))
-
-
-def _penalty(notch: int) -> str:
-    return f"λ = {np.format_float_positional(RIDGES[notch], 2, fractional=False, trim='-')}"
+def _penalty(ridge: float) -> str:
+    """That of the nearest notch, which is the one that is computed."""
+    return f"λ = {np.format_float_positional(RIDGES[nearest(RIDGES, ridge)], 2, fractional=False, trim='-')}"
 
 
 def _sentence(features: DescentCurves, knn: DescentCurves, notch: int) -> str:
     test, n = features.test[:, notch], features.data.n
     return (
-        f"On this lab's own data, {n} points with {INPUTS} inputs, the test error is "
-        f"{figure_text(test[nearest(features.x, n)])} with {n} features and {figure_text(test[-1])} with "
-        f"{features.x[-1]:,}. "
+        f"On this lab's own data, the test error is at best {figure_text(features.first_minimum(notch))} "
+        f"with under {n} features, {figure_text(test[nearest(features.x, n)])} with {n}, and "
+        f"{figure_text(test[-1])} with {features.x[-1]:,}. "
         f"kNN's is least at k = {knn.x[knn.test.argmin()]}: {figure_text(knn.test.min())}."
     )
 
@@ -94,20 +78,23 @@ def _frame(found: DescentCurves, sketch: Sketch, x: Scale) -> None:
     sketch.level(found.data.noise**2, sketch.pen(sketch.theme.ink, 1.4, DASHED), "Noise σ²")
 
 
-def _draw_features(found: DescentCurves, notch: int, sketch: Sketch) -> None:
-    theme, x, n, test = sketch.theme, found.x, found.data.n, found.test[:, notch]
-    sketch.title = f"Least squares on random features, {_penalty(notch)}"
+def _draw_features(whole: bool, found: DescentCurves, notch: int, sketch: Sketch) -> None:
+    theme, n, test = sketch.theme, found.data.n, found.test[:, notch]
+    x = np.where(whole | (found.x <= n), found.x, np.nan)
+    sketch.title = f"Least squares on random features, {_penalty(RIDGES[notch])}"
     sketch.caption = (
         f"The fit of least norm where several are exact. Medians of {found.repeats} training sets."
     )
-    _frame(found, sketch, count_scale(int(x[-1]), "Random features", int(x[0])))
+    _frame(found, sketch, count_scale(int(found.x[-1]), "Random features", int(found.x[0])))
+    sketch.level(found.first_minimum(notch), sketch.pen(theme.test, 1.2, DASHED), "Best below n")
     sketch.upright(n, sketch.pen(theme.muted, 1.2))
     sketch.line(x, found.train[:, notch], sketch.pen(theme.train, 2.2), "Train")
     sketch.line(x, test, sketch.pen(theme.test, 2.8), "Test")
     if notch:
-        sketch.line(x, found.test[:, 0], sketch.pen(theme.linear, 2.2, DOTTED), "Test without ridge")
+        sketch.line(x, found.test[:, 0], sketch.pen(theme.test, 2.2, DOTTED), "Test without ridge")
     off_scale = sketch.y.span and test.max() > sketch.y.span[1]
-    sketch.tag(n, math.nan, f"Peak of {test.max():,.1f} at {x[test.argmax()]}" if off_scale else f"n = {n}")
+    peak = f"Peak of {test.max():,.1f} at {found.x[test.argmax()]}"
+    sketch.tag(n, math.nan, peak if off_scale else f"n = {n}")
 
 
 def _feature_numbers(found: DescentCurves, notch: int) -> Numbers:

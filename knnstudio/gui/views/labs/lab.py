@@ -55,7 +55,7 @@ class _LabJob:
     failure: str = ""
 
 
-class _StripForm(Form):
+class StripForm(Form):
     """One row of a form, without the side panel's column of captions."""
 
     label_width = 0
@@ -135,7 +135,7 @@ class LabPage(Page):
 
     def control(self) -> Form:
         """A place in the strip for one control."""
-        form = _StripForm(self.context)
+        form = StripForm(self.context)
         self.strip.addWidget(form, 0, Qt.AlignmentFlag.AlignVCenter)
         return form
 
@@ -212,7 +212,7 @@ class LabPage(Page):
         content = LabContent({}) if obstacle else self.content(self.context.study)
         # Two lines high throughout, or the plots would jump as the sentence changes.
         self.sentence.setFixedHeight(2 * self.sentence.fontMetrics().lineSpacing() + 10)
-        self.sentence.setText(content.sentence)
+        self.sentence.setText("" if self.context.withholding else content.sentence)
         self._arrange(self.maximised_among([self.named(name) for name in content.figures] or [self._blank]))
         for name, figure in content.figures.items():
             self.named(name).show_figure(figure)

@@ -8,21 +8,22 @@ from PySide6.QtGui import QColor, QImage, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from knnstudio.course.builtin import open_lesson
 from knnstudio.data.dataset import Rows
+from knnstudio.data.examples import load_example
 from knnstudio.engine.metrics.definitions import Tangent
 from knnstudio.engine.progress import drain
 from knnstudio.engine.weights import InverseDistance
 from knnstudio.gui.appearance import Mode
 from knnstudio.gui.exporting.everything import export_all
 from knnstudio.study.canvas.projection import RowRef
+from knnstudio.study.study import Study
 from tests.gui.driver import LEFT, NO_KEYS
 from tests.samples import DRAWN_DIGITS
 
 
 @pytest.fixture(scope="module")
 def lesson():
-    return drain(open_lesson("digits"))[0]
+    return Study.of(*drain(load_example("digits"))).with_setting("splitting.holdout", 0.5)
 
 
 @pytest.fixture
@@ -62,10 +63,30 @@ def test_other_data_is_refused_and_one_click_opens_the_digits(app):
     page = app.open("digits")
     assert "square image" in page.reason.text() and not page.shown_plots
     app.press("Open the bundled digits")
-    assert len(page.shown_plots) == 4 and all(plot.figure and plot.sketch.title for plot in page.plots)
+    assert [bool(plot.figure and plot.sketch.title) for plot in page.shown_plots] == [True] * 4
     assert [len(predicted) for predicted in page.scored.predicted] == [449, 449]
     app.key("Ctrl+Z")
     assert page.reason.isVisible() and page.scored is None
+
+
+def test_the_slider_moves_the_chosen_image_along_its_tangents(app, page):
+    app.pick("Show", "Tangents")
+    assert page.shown_plots == [page.tangents] and not app.control("k")
+    near, title = dict(page.tangents.figure.numbers()), page.tangents.sketch.title
+    QTest.keyClick(app.control("Move"), Qt.Key.Key_Home)
+    far = dict(page.tangents.figure.numbers())
+    assert far["euclidean_distance"] == pytest.approx(near["euclidean_distance"] * 1.5 / 0.8)
+    app.key("Ctrl+Z")
+    app.press("Next test image")
+    assert page.tangents.sketch.title != title and page.tangents.sketch.title.endswith("α = 0.8")
+
+
+def test_any_plot_can_fill_the_page(app, page):
+    for plot in page.shown_plots:
+        app.document.look(maximised=plot.name)
+        app.settle()
+        assert page.shown_plots == [plot]
+        assert plot.width() > 0.95 * page.width() and plot.height() > 0.8 * page.height()
 
 
 def test_a_missing_hold_out_is_fixed_in_one_click(app, page):
@@ -194,7 +215,7 @@ def test_everything_is_exported_with_the_drawing(app, page, tmp_path):
     problems = []
     app.window.workflows.start("Exporting", export_all(app.context, tmp_path, ("png", "csv"), [], problems))
     app.settle()
-    assert not problems and not any(QImage(f"{tmp_path / plot.name}.png").isNull() for plot in page.plots)
+    assert not problems and not any(QImage(f"{tmp_path / p.name}.png").isNull() for p in page.shown_plots)
 
     def rows(name):
         return list(csv.DictReader((tmp_path / f"{name}.csv").read_text("utf-8-sig").splitlines()))

@@ -176,11 +176,33 @@ def test_the_diagram_chooses_the_split_on_the_canvas(app):
 
 
 def test_dragging_the_share_moves_the_edges(app):
-    page = open_lab(app, "curse", generated("sine"))
+    page = open_lab(app, "curse", generated("sine", curse="edges"))
     app.drag((0.3, 0.5), (0.5, 0.5), plot=plot_of(page, "curse_edge_by_share"))
     share = app.study.labs.curse.share
     assert share == pytest.approx(0.5, abs=0.005)
     assert numbers_of(page, "curse_edge_by_p")[f"formula_{share:g}"][1] == pytest.approx(share**0.5)
+
+
+def test_the_cubes_follow_the_share_slider(app):
+    page = open_lab(app, "curse", generated("sine", curse="cube"))
+    assert numbers_of(page, "curse_cube")["edge"] == pytest.approx([0.01, 0.1, 0.2154], rel=1e-3)
+    QTest.keyClick(app.control("Share"), Qt.Key.Key_End)
+    assert numbers_of(page, "curse_cube")["points_inside"] == [1000] * 3 and not page.busy
+
+
+@pytest.mark.parametrize(("generator", "n"), [("sine", 60), ("blobs", 60), ("scales", 60), ("hills", 1)])
+def test_the_manifold_gains_dimensions_and_turns_in_one_undo_step(app, generator, n):
+    page = open_lab(app, "curse", replace(generated(generator, n, curse="manifold"), k=min(n, 5)))
+    QTest.keyClick(app.control("Features in all"), Qt.Key.Key_End)
+    app.settle()
+    plot = plot_of(page, "curse_manifold_points")
+    assert "1,000 features" in page.sentence.text()
+    assert numbers_of(page, plot.name)["neighbour"].sum() == app.study.k
+    before, turn = plot.grab().toImage(), app.study.labs.curse.turn
+    app.drag((-0.2, 0), (0, 0), (0.3, 0), plot=plot)
+    assert app.study.labs.curse.turn == pytest.approx(turn + 50, abs=1) and plot.grab().toImage() != before
+    app.key("Ctrl+Z")
+    assert (app.study.labs.curse.turn, app.study.labs.curse.p) == (turn, 1000)
 
 
 def test_the_ridge_slider_removes_the_peak_without_new_work(app):

@@ -10,27 +10,32 @@ from PySide6.QtWidgets import QBoxLayout, QGridLayout, QToolButton
 from knnstudio.data.dataset import Dataset
 from knnstudio.data.examples import load_example
 from knnstudio.gui.context import AppContext
-from knnstudio.gui.panels.model import DISTANCE
+from knnstudio.gui.panels.model import DISTANCE, VOTES
 from knnstudio.gui.plotting.axis import Scale, count_scale
 from knnstudio.gui.plotting.sketch import DASHED, Figure, Sketch
 from knnstudio.gui.views.labs.digits.gallery import Gallery
 from knnstudio.gui.views.labs.digits.neighbours import draw_neighbours
 from knnstudio.gui.views.labs.digits.pad import Pad
+from knnstudio.gui.views.labs.digits.tangents import draw_tangents, move_text
+from knnstudio.gui.views.labs.lab import StripForm
 from knnstudio.gui.views.labs.marks import figure
+from knnstudio.gui.views.labs.slider import add_slider
 from knnstudio.gui.views.notices import Notices
 from knnstudio.gui.views.page import Page
 from knnstudio.gui.widgets.basic import action, boxed, button, column, label, row
-from knnstudio.labs.digits import comparison
+from knnstudio.gui.widgets.forms import options_of
+from knnstudio.labs.digits import DigitsView, comparison
 from knnstudio.labs.digits.comparison import CURVE_LIMIT, METRICS, ClassifiedImage, ScoredImages, SharedSetup
 from knnstudio.labs.digits.handwriting import Stroke
+from knnstudio.labs.digits.tangents import MovedImage
 from knnstudio.study.analyses.advice import Advice
 from knnstudio.study.study import Study
 
+MOVES = np.arange(-15, 16) / 10
+
 
 class DigitsPage(Page):
-    """The drawing pad, an image's neighbours, the test errors and the misclassified images."""
-
-    unused_controls = (*DISTANCE, "model.scaling")
+    """The drawing pad, an image's neighbours, the test errors and the mistakes; or the image's tangents."""
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
@@ -49,20 +54,43 @@ class DigitsPage(Page):
         self.gallery = Gallery(self.plot("digits_mistakes"), self._choose)
         self.errors = self.plot("digits_errors")
         self.pad = Pad(self.plot("digits_pad"), self._follow_choice, self._add_stroke)
+        self.tangents = self.plot("digits_tangents")
         self.notices = Notices(context.document)
-        self._lab, self._obstacle_view = boxed(self._lay_out_lab()), boxed(self._lay_out_obstacle())
+        self._grid = self._lay_out_comparison()
+        self._comparison = boxed(self._grid)
+        views = column(self._lay_out_strip(), self._comparison, self.tangents, spacing=0)
+        views.setStretch(1, 1)
+        views.setStretch(2, 1)
+        self._lab, self._obstacle_view = boxed(views), boxed(self._lay_out_obstacle())
         self.setLayout(column(self._lab, self._obstacle_view))
 
-    def _lay_out_lab(self) -> QGridLayout:
+    @property
+    def uses_k(self) -> bool:
+        return not _shows_tangents(self.context.study)
+
+    @property
+    def unused_controls(self) -> tuple[str, ...]:
+        return (*DISTANCE, "model.scaling", *(() if self.uses_k else VOTES))
+
+    def _lay_out_strip(self) -> QBoxLayout:
+        show, move = StripForm(self.context), StripForm(self.context)
+        hint = "The part of the lab to show."
+        picker = show.choice("Show", "labs.digits.view", options_of(DigitsView), hint)
+        picker.setSizeAdjustPolicy(picker.SizeAdjustPolicy.AdjustToContents)
+        hint = "How far the image moves along each tangent. At 1, a shift is about an eighth of its side."
+        add_slider(self.context, move, "Move", "labs.digits.move", MOVES, move_text, hint, _shows_tangents)
+        steppers = self._stepper("previous", -1), self._stepper("next", 1)
+        return row(
+            show, move, None, label("Test image", "muted"), *steppers, margins=(2, 4, 12, 2), spacing=2
+        )
+
+    def _lay_out_comparison(self) -> QGridLayout:
         wipe = partial(self.context.document.look, strokes=())
         self._clear = button("Clear", "Wipe the pad (Delete).", wipe)
         key = action(self, "Clear the digit pad", wipe, "Del")
         key.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         self.addAction(key)
-        steppers = self._stepper("previous", -1), self._stepper("next", 1)
-        controls = row(
-            self._clear, None, label("Test image", "muted"), *steppers, margins=(8, 0, 12, 2), spacing=2
-        )
+        controls = row(self._clear, None, margins=(8, 0, 12, 2))
         grid = QGridLayout()
         grid.setContentsMargins(2, 2, 2, 2)
         grid.setSpacing(2)
@@ -71,9 +99,6 @@ class DigitsPage(Page):
         grid.addWidget(self.errors, 1, 0)
         grid.addWidget(self.gallery.plot, 1, 1)
         grid.addWidget(self.notices, 2, 0, 1, 2)
-        for index, (across, down) in enumerate(((1, 4), (3, 5))):
-            grid.setColumnStretch(index, across)
-            grid.setRowStretch(index, down)
         return grid
 
     def _stepper(self, direction: str, by: int) -> QToolButton:
@@ -102,6 +127,9 @@ class DigitsPage(Page):
         obstacle = comparison.obstacle(study)
         self._lab.setVisible(obstacle is None)
         self._obstacle_view.setVisible(obstacle is not None)
+        self._comparison.setVisible(not _shows_tangents(study))
+        self.tangents.setVisible(_shows_tangents(study))
+        self._arrange()
         setup, old = None if obstacle else SharedSetup.of(study), self._setup
         self._setup = setup
         if old and (setup is None or setup.split != old.split):
@@ -115,6 +143,18 @@ class DigitsPage(Page):
         extra_k = comparison.extra_k_for(study.k)
         self._scoring.request(comparison.score_images, setup, extra_k, study.score_all)
         self._show_scored()
+        self._show_tangents()
+
+    def _arrange(self) -> None:
+        """Two rows of two plots, unless one is maximised."""
+        plots = [self.pad.plot, self.neighbours, self.errors, self.gallery.plot]
+        shown = self.maximised_among(plots)
+        for plot in plots:
+            plot.setVisible(plot in shown)
+        self._clear.setVisible(self.pad.plot in shown)
+        for index, (across, down) in enumerate(((1, 4), (3, 5))):
+            self._grid.setColumnStretch(index, across * any(plot in shown for plot in plots[index::2]))
+            self._grid.setRowStretch(index, down * any(plot in shown for plot in plots[2 * index :][:2]))
 
     def _take_scored(self, scored: ScoredImages | None, failure: str = "") -> None:
         # Once both distances are shown, half of the next result would only make the gallery flicker.
@@ -125,8 +165,8 @@ class DigitsPage(Page):
             self._show_scored()
             return
         self._classifying.cancel()
-        self._take_classified(None)
         self.gallery.show(None, None, failure)
+        self._take_classified(None)
         self.errors.show_figure(None)
         self.notices.show_all(())
 
@@ -159,6 +199,15 @@ class DigitsPage(Page):
     def _take_classified(self, classified: ClassifiedImage | None, failure: str = "") -> None:
         self.classified = classified
         self.neighbours.show_figure(figure(draw_neighbours, ClassifiedImage.numbers, classified), failure)
+        self._show_tangents()
+
+    def _show_tangents(self) -> None:
+        study, image = self.context.study, self.classified
+        if image and _shows_tangents(study):
+            moved = MovedImage.of(image.shades, study.labs.digits.move)
+            self.tangents.show_figure(Figure(partial(draw_tangents, image.name, moved), moved.numbers))
+        else:
+            self.tangents.show_figure(None, self.neighbours.problem or self.gallery.plot.problem)
 
     def _choose(self, image: int) -> None:
         if self.scored:
@@ -175,6 +224,10 @@ class DigitsPage(Page):
         self.context.document.edit(f"Open {example[0].name}", lambda _: Study.of(*example))
 
 
+def _shows_tangents(study: Study) -> bool:
+    return study.labs.digits.view is DigitsView.TANGENTS
+
+
 def _draw_errors(scored: ScoredImages, k: int, sketch: Sketch) -> None:
     theme, ks = sketch.theme, scored.ks
     sketch.title = "Test error (%) against k"
@@ -182,5 +235,6 @@ def _draw_errors(scored: ScoredImages, k: int, sketch: Sketch) -> None:
     sketch.upright(k, sketch.pen(theme.muted, 1, DASHED))
     for metric, errors, colour in zip(METRICS, scored.errors, (theme.train, theme.accent), strict=False):
         curve = ks <= CURVE_LIMIT
-        sketch.line(ks[curve], 100 * errors[curve], sketch.pen(colour), metric.label)
-        sketch.dots(np.column_stack([ks, 100 * errors])[ks == k], colour, size=8)
+        with sketch.labelled(metric.label):
+            sketch.line(ks[curve], 100 * errors[curve], sketch.pen(colour), metric.label)
+            sketch.dots(np.column_stack([ks, 100 * errors])[ks == k], colour, size=8)

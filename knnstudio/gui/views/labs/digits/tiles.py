@@ -18,6 +18,10 @@ def without_axes(sketch: Sketch, title: str) -> None:
     sketch.x = sketch.y = Scale(hidden=True, span=(0, 1))
 
 
+def _channels(colour: Colour) -> Array:
+    return np.array(QColor(colour).getRgb())
+
+
 class TileLayer(Layer):
     """A plot layer that paints small images and their labels. Its content begins with the theme."""
 
@@ -28,8 +32,16 @@ class TileLayer(Layer):
 
     def picture(self, painter: QPainter, box: QRectF, shades: Array, strength: float = 1) -> None:
         """`shades` run from 0 for paper to 1 for ink."""
-        paper, ink = (np.array(QColor(c).getRgb()) for c in (self.theme.window, self.theme.ink))
-        pixels = (paper + (ink - paper) * strength * shades[..., None]).round().astype(np.uint8)
+        self._paint(painter, box, strength * shades, _channels(self.theme.ink))
+
+    def signed_picture(self, painter: QPainter, box: QRectF, values: Array) -> None:
+        """`values` run from −1, in orange, to 1, in blue."""
+        blue, orange = (_channels(self.theme.class_colour(index)) for index in range(2))
+        self._paint(painter, box, np.abs(values), np.where(values[..., None] > 0, blue, orange))
+
+    def _paint(self, painter: QPainter, box: QRectF, shades: Array, ink: Array) -> None:
+        paper = _channels(self.theme.window)
+        pixels = (paper + (ink - paper) * shades[..., None]).round().astype(np.uint8)
         side = len(shades)
         image = QImage(pixels.data, side, side, 4 * side, QImage.Format.Format_RGBX8888)
         if self.exporting:  # viewers would blur a small image

@@ -13,19 +13,25 @@ from knnstudio.gui.plotting.dragging import Dragging
 from knnstudio.gui.plotting.sketch import DASHED, Sketch
 from knnstudio.gui.theme import class_symbol, faded
 from knnstudio.gui.views.labs import marks
+from knnstudio.gui.views.labs.curse import cube, manifold
+from knnstudio.gui.views.labs.curse.cube import percent
 from knnstudio.gui.views.labs.lab import LabContent, LabPage, generator_of
+from knnstudio.gui.views.labs.slider import add_slider
 from knnstudio.gui.widgets.basic import figure_text
+from knnstudio.gui.widgets.forms import When
 from knnstudio.labs.curse import CurseView, simulation
 from knnstudio.labs.curse.simulation import IRRELEVANT, MANIFOLD, Concentration, CubeEdges, edge_formula
-from knnstudio.labs.monte_carlo import ErrorCurves
+from knnstudio.labs.monte_carlo import ErrorCurves, round_numbers
 from knnstudio.study.numbers import Numbers, padded
 from knnstudio.study.study import Study
 
 P_TITLE = "p (dimensions)"
-EDGE = Scale("Edge of the cube (the whole range is 1)", span=(-0.02, 1.08))
+EDGE = Scale("Edge (the range is 1)", span=(-0.02, 1.08))
 SHOWN_PS = (1, 2, 10, 100, 1000)
 OTHER_SHARES = (0.1, 0.001)
+TURN_RATE = 100  # degrees for a drag as long as the box's edge
 SIMULATED_SHARES = np.array([0.001, 0.01, 0.05, *np.linspace(0.1, 1, 10)])
+SHARE_NOTCHES = np.array([1, 2, 5, 10, 20, 30, 50, 70, 100, 150, *range(200, 1001, 100)]) / 1000
 
 
 class CursePage(LabPage):
@@ -35,33 +41,52 @@ class CursePage(LabPage):
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
+        self._grip: tuple[Hashable, float] = None, 0.0
         self.add_views(CurseView)
-        self.add_number("Largest p", "largest_p", "Where the curves end.", step=100)
-        self.add_number("Repeats", "repeats", "The number of simulations to average.", step=4)
-        self.add_number(
-            "Share",
-            "share",
-            "The share r of the data that a neighbourhood holds.",
-            lambda study: study.labs.curse.view is CurseView.EDGES,
-            step=0.01,
-            decimals=3,
+        curves = _showing(CurseView.EDGES, CurseView.DISTANCES, CurseView.ERRORS)
+        self.add_number("Largest p", "largest_p", "Where the curves end.", curves, step=100)
+        self.add_number("Repeats", "repeats", "The number of simulations to average.", curves, step=4)
+        hint = "The share r of the data that a neighbourhood holds."
+        self.add_number("Share", "share", hint, _showing(CurseView.EDGES), step=0.01, decimals=3)
+        slider = "Share", "labs.curse.share", SHARE_NOTCHES, lambda share: f"r = {percent(share)}", hint
+        add_slider(context, self.control(), *slider, _showing(CurseView.CUBE))
+        ps = round_numbers(*map(int, context.study.labs.curse.limits("p")))
+        slider = (
+            "Features in all",
+            "labs.curse.p",
+            ps,
+            "p = {:,}".format,
+            "The real and the added features together.",
         )
+        add_slider(context, self.control(), *slider, _showing(CurseView.MANIFOLD))
         self.named("edge_by_share").pointer = Dragging(self.named("edge_by_share"), self._drag_share)
+        for name in ("noise_points", "manifold_points"):
+            self.named(name).pointer = Dragging(self.named(name), self._turn)
 
     @property
     def uses_k(self) -> bool:
-        return self.context.study.labs.curse.view is CurseView.ERRORS
+        return self.context.study.labs.curse.view in simulation.MODEL_VIEWS
 
     @property
     def unused_controls(self) -> tuple[str, ...]:
-        unused = {CurseView.EDGES: DISTANCE + FEATURES + VOTES, CurseView.DISTANCES: FEATURES + VOTES}
-        return unused.get(self.context.study.labs.curse.view, ())
+        unused = {CurseView.DISTANCES: FEATURES + VOTES, CurseView.MANIFOLD: VOTES, CurseView.ERRORS: ()}
+        return unused.get(self.context.study.labs.curse.view, DISTANCE + FEATURES + VOTES)
 
     def subject(self, study: Study) -> Hashable:
         return generator_of(study), study.labs.curse.largest_p
 
     def content(self, study: Study) -> LabContent:
         own = study.labs.curse
+        if own.view is CurseView.CUBE:
+            drawn = marks.figure(cube.draw, cube.numbers, self.result("cube"), own.share)
+            return LabContent({"cube": drawn}, cube.sentence(own.share))
+        if own.view is CurseView.MANIFOLD:
+            noise, sheet = self.result("clouds") or (None, None)
+            figures = {
+                "noise_points": marks.figure(manifold.draw, manifold.numbers, noise, own.turn),
+                "manifold_points": marks.figure(manifold.draw, manifold.numbers, sheet, own.turn),
+            }
+            return LabContent(figures, manifold.sentence(noise, sheet) if noise and sheet else "")
         if own.view is CurseView.EDGES:
             edges = self.result("edges")
             figures = {
@@ -89,20 +114,27 @@ class CursePage(LabPage):
             "labs.curse.share", min(max(round(share, 3), low), high), "Change share", gesture
         )
 
+    def _turn(self, across: float, gesture: Hashable) -> None:
+        """By as far as the pointer has gone since the drag began."""
+        if gesture is not self._grip[0]:
+            self._grip = gesture, self.context.study.labs.curse.turn - TURN_RATE * across
+        turn = (self._grip[1] + TURN_RATE * across + 180) % 360 - 180
+        self.context.document.set("labs.curse.turn", turn, "Turn the points", gesture)
+
+
+def _showing(*views: CurseView) -> When:
+    return lambda study: study.labs.curse.view in views
+
 
 def _shown(ps: Array) -> list[tuple[int, int]]:
     """The index and value of a few p."""
     return [(index, p) for index, p in enumerate(ps.tolist()) if p in SHOWN_PS]
 
 
-def _percent(share: float) -> str:
-    return f"{100 * share:.3g}%"
-
-
 def _edge_sentence(edges: CubeEdges, share: float) -> str:
     simulated, some = edges.holding(share), _shown(edges.ps)[1:4]
     return (
-        f"To hold {_percent(share)} of uniform data, a cube needs an edge of "
+        f"To hold {percent(share)} of uniform data, a cube needs an edge of "
         + ", ".join(f"{edge_formula(share, p):.3f} at p = {p}" for _, p in some)
         + ". Simulated: "
         + ", ".join(f"{simulated[index]:.3f}" for index, _ in some)
@@ -123,9 +155,10 @@ def _draw_by_p(edges: CubeEdges, share: float, sketch: Sketch) -> None:
         colour, symbol = (
             (theme.accent, "o") if each == share else (theme.train, "sd"[OTHER_SHARES.index(each)])
         )
-        sketch.line(ps, edge_formula(each, ps), sketch.pen(colour, 2.6 if each == share else 1.3))
         simulated = np.column_stack([edges.ps, edges.holding(each)])
-        sketch.dots(simulated, colour, f"r = {_percent(each)}", size=9, symbol=symbol)
+        with sketch.labelled(name := f"r = {percent(each)}"):
+            sketch.line(ps, edge_formula(each, ps), sketch.pen(colour, 2.6 if each == share else 1.3))
+            sketch.dots(simulated, colour, name, size=9, symbol=symbol)
 
 
 def _by_p_numbers(edges: CubeEdges, share: float) -> Numbers:
@@ -142,10 +175,11 @@ def _draw_by_share(edges: CubeEdges, share: float, sketch: Sketch) -> None:
     sketch.x, sketch.y = Scale("r (share of the data in the cube)", span=(-0.03, 1.03)), EDGE
     for rank, (index, p) in enumerate(_shown(edges.ps)[:4]):
         colour = sketch.theme.class_colour(rank)
-        sketch.line(shares, edge_formula(shares, p), sketch.pen(colour, 2))
         points = np.column_stack([SIMULATED_SHARES, simulated[index]])
-        sketch.dots(points, colour, f"p = {p}", size=8, symbol=class_symbol(rank))
-    sketch.current(share, f"r = {_percent(share)}")
+        with sketch.labelled(name := f"p = {p}"):
+            sketch.line(shares, edge_formula(shares, p), sketch.pen(colour, 2))
+            sketch.dots(points, colour, name, size=8, symbol=class_symbol(rank))
+    sketch.current(share, f"r = {percent(share)}")
 
 
 def _by_share_numbers(edges: CubeEdges, _: float) -> Numbers:
@@ -172,8 +206,9 @@ def _draw_densities(found: Concentration, sketch: Sketch) -> None:
     sketch.y = Scale("Density", span=(0, marks.from_zero(1.05 * found.densities[shown[-1][0]].max())[1]))
     for rank, (index, p) in enumerate(shown, 1):
         colour, heights = sketch.theme.class_colour(rank), found.densities[index]
-        sketch.bars(bins, heights, faded(colour, 0.22))
-        sketch.line(bins.repeat(2)[1:-1], heights.repeat(2), sketch.pen(colour, 1.8), f"p = {p:,}")
+        with sketch.labelled(name := f"p = {p:,}"):
+            sketch.bars(bins, heights, faded(colour, 0.22))
+            sketch.line(bins.repeat(2)[1:-1], heights.repeat(2), sketch.pen(colour, 1.8), name)
 
 
 def _density_numbers(found: Concentration) -> Numbers:
@@ -186,7 +221,7 @@ def _draw_contrast(found: Concentration, sketch: Sketch) -> None:
     sketch.title = "The nearest and the farthest close in"
     sketch.x = count_scale(int(ps[-1]), P_TITLE)
     sketch.y = Scale("Distance / mean distance", span=(-0.05, 2.6))
-    marks.curve(sketch, ps, found.farthest, theme.linear, "Farthest", "t1")
+    marks.curve(sketch, ps, found.farthest, theme.class_colour(1), "Farthest", "t1")
     marks.curve(sketch, ps, found.nearest, theme.class_colour(0), "Nearest")
     sketch.band(ps, 1 - found.sd, 1 + found.sd, faded(theme.muted, 0.22), "Mean ± SD")
     if formula is not None:
@@ -218,7 +253,7 @@ def _frame_errors(knn: ErrorCurves, sketch: Sketch, title: str) -> None:
 def _draw_irrelevant(knn: ErrorCurves, linear: ErrorCurves | None, sketch: Sketch) -> None:
     _frame_errors(knn, sketch, "The curse: irrelevant features")
     sketch.caption = "The added features are noise. Least squares suffers most near p = n."
-    marks.banded(sketch, knn.x, knn.column(IRRELEVANT), sketch.theme.class_colour(0), f"kNN, k = {knn.k:,}")
+    marks.banded(sketch, knn.x, knn.column(IRRELEVANT), sketch.theme.accent, f"kNN, k = {knn.k:,}")
     if linear:
         marks.curve(sketch, linear.x, linear.column(0).error, sketch.theme.linear, "Linear", "d")
     marks.draw_floor(sketch, knn)
@@ -230,7 +265,7 @@ def _draw_manifold(knn: ErrorCurves, _: ErrorCurves | None, sketch: Sketch) -> N
         f"The points stay on a {'curve' if knn.x[0] == 1 else 'curved sheet'} inside the p dimensions."
     )
     marks.banded(sketch, knn.x, knn.column(MANIFOLD), sketch.theme.test, "kNN on the manifold", "s")
-    marks.banded(sketch, knn.x, knn.column(IRRELEVANT), sketch.theme.class_colour(0), "kNN with noise")
+    marks.banded(sketch, knn.x, knn.column(IRRELEVANT), sketch.theme.accent, "kNN with noise")
     marks.draw_floor(sketch, knn)
 
 
