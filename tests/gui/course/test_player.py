@@ -316,4 +316,5 @@ def test_each_built_in_lesson_starts_at_the_projector_with_its_controls(app):
         assert all(app.window.findChild(QWidget, each).isVisible() for each in lesson.steps[0].controls)
         assert app.control("Presentation Mode") and not app.control("Vote ties")
     app.key("F5")
+    app.open("explore")
     assert app.control("Vote ties") and app.window.menuBar().isVisible()
