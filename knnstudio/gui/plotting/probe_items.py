@@ -55,6 +55,6 @@ class Lens(Markers):
         painter.setBrush(paper)
         painter.drawEllipse(disc)
         painter.setFont(font)
-        painter.drawText(disc, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom, f"×{self.power}")
+        painter.drawText(disc, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom, f"{self.power}×")
         for content in markers:
             super().draw(painter, *content)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from knnstudio.gui.context import AppContext
 from knnstudio.gui.widgets.basic import action
 
-ZOOMS = (0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.35, 1.5)
+ZOOMS = (0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3, 1.4)
 # Restyling takes too long to be done at every step of a resize.
 SETTLE_MILLISECONDS = 150
 

@@ -35,8 +35,8 @@ def error_range(
     height = max(high - low, 0.1 * high) or 1.0
     step = round_step(height / ROUNDING_STEPS)
     low = max(0.0, step * math.floor((low - 0.04 * height) / step))
-    high = step * math.ceil((max(high, low + height) + 0.1 * height) / step)  # with room for k's tag
-    return low - 0.02 * (high - low), high
+    high = step * math.ceil((max(high, low + height) + 0.07 * height) / step)  # with room for k's tag
+    return low - 0.02 * (high - low), high + 0.03 * (high - low)
 
 
 def _along_axis(curve: Array) -> Array:
