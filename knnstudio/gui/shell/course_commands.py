@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from knnstudio.course.course import Course
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 class CourseCommands(QObject):
     """Add This View as a Step and its companions. Save is the course's while it is being edited."""
 
+    docked_changed = Signal()
+
     def __init__(
         self,
         context: AppContext,
@@ -42,7 +44,8 @@ class CourseCommands(QObject):
         self._preview = Preview(context, courses.draft, player)
         self._preview.captured.connect(studies.note_kept)
         self.panel: EditorPanel | None = None
-        self._wanted = False  # the panel is out of sight only while presenting
+        self.docked = False  # the panel takes room in the window
+        self._wanted = False  # it is out of sight only while presenting
         self.add = action(window, "&Add This View as a Step", self._add, "Ctrl+T")
         self.edit = action(window, "Show the &Editor", self._edit, "Ctrl+Shift+T")
         new = action(window, "&New Course from This View", lambda: courses.offer_to_save(self._start))
@@ -68,14 +71,20 @@ class CourseCommands(QObject):
         self._refresh()
 
     def save(self) -> None:
-        self._files_in_use().save()
+        self._files_in_use.save()
 
     def save_as(self) -> None:
-        self._files_in_use().save_as()
+        self._files_in_use.save_as()
 
+    @property
     def _files_in_use(self) -> StudyFiles | CourseFiles:
-        writing = self.panel and self.panel.isVisible() and (self.panel.has_focus or self._preview.on_screen)
+        editing = (self.panel and self.panel.isVisible()) or self._courses.current.needs_saving
+        writing = (self.panel and self.panel.has_focus) or (editing and self.on_screen)
         return self._courses if writing else self._studies
+
+    @property
+    def on_screen(self) -> bool:
+        return self._preview.on_screen
 
     def _add(self) -> None:
         if self._courses.draft.course.chapters:
@@ -106,6 +115,7 @@ class CourseCommands(QObject):
         self._exporter.ask(FILE_NAME, export)
 
     def _show_panel(self) -> "EditorPanel":
+        self._set_docked(not (self.panel and self.panel.isFloating()))  # first, or the window would widen
         if self.panel is None:
             from knnstudio.gui.course.editor.panel import WIDTH, EditorPanel
 
@@ -115,10 +125,20 @@ class CourseCommands(QObject):
             )
             self._window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.panel)
             self._window.resizeDocks([self.panel], [WIDTH], Qt.Orientation.Horizontal)
+            self.panel.visibilityChanged.connect(self._follow_panel)
+            self.panel.topLevelChanged.connect(self._follow_panel)
             self._refresh()
         self.panel.show()
         self._follow_presenting()
         return self.panel
+
+    def _follow_panel(self) -> None:
+        self._set_docked(bool(self.panel and not self.panel.isHidden() and not self.panel.isFloating()))
+
+    def _set_docked(self, docked: bool) -> None:
+        if docked != self.docked:
+            self.docked = docked
+            self.docked_changed.emit()
 
     def _follow_presenting(self) -> None:
         if self.panel and self._context.appearance.presenting:
@@ -126,7 +146,7 @@ class CourseCommands(QObject):
             self.panel.hide()
         elif self.panel and self._wanted:
             self._wanted = False
-            self.panel.show()
+            self._show_panel()
 
     def _note_file(self) -> None:
         """For Resume in the next run."""

@@ -34,6 +34,7 @@ from knnstudio.gui.widgets.basic import action, boxed, column, commit_typing, ro
 TITLE_BAR_HEIGHT = 40
 FIRST_SIZE = QSize(1280, 720)
 SIDEBAR_WIDTH, INSPECTOR_WIDTH = 250, 300
+ROOM_FOR_BOTH = 1500  # in a narrower window, the course editor takes the inspector's place
 
 
 class MainWindow(QMainWindow):
@@ -88,8 +89,11 @@ class MainWindow(QMainWindow):
         context.appearance.changed.connect(self._refresh)
         context.maximised_changed.connect(self._refresh)
         self.player.changed.connect(self._refresh)
+        self.authoring.docked_changed.connect(self._refresh)
         self.presentation.panels_changed.connect(self._refresh)
         self.studies.changed.connect(self._retitle)
+        self.courses.changed.connect(self._retitle)
+        self.player.changed.connect(self._retitle)
         self.addAction(action(self, "Unpin, or Stop Presenting", self._escape, "Esc"))
         self._refresh()
         self._retitle()
@@ -119,7 +123,8 @@ class MainWindow(QMainWindow):
         self.context.document.look(pinned=None)
 
     def _retitle(self) -> None:
-        work = self.studies.current
+        in_course = self.authoring.on_screen and not self.studies.current.path
+        work = self.courses.current if in_course else self.studies.current
         self.setWindowTitle(f"{work.name}{'*' * work.needs_saving} – kNN Studio")
 
     def _refresh(self) -> None:
@@ -137,7 +142,8 @@ class MainWindow(QMainWindow):
         self.sidebar.leave_out(self.tabs.page.unused_controls)
         pinned = view_state.pinned is not None and view_state.page in ("explore", "rows")
         presentation.offer(controls=not (lecturing or filled), neighbours=pinned)
-        pinned = pinned and presentation.wants(presentation.neighbours)
+        crowded = self.authoring.docked and self.width() < ROOM_FOR_BOTH * self.context.appearance.theme.scale
+        pinned = pinned and presentation.wants(presentation.neighbours) and not crowded
         if pinned and self.inspector is None:
             self.inspector = Inspector(self.context)
             self.splitter.addWidget(self.inspector)

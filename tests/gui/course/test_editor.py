@@ -69,11 +69,12 @@ def test_reordering_deleting_and_typing_are_undone_in_the_editor_and_not_in_the_
 def test_a_new_chapter_and_its_lesson_are_named_in_place(app, panel):
     choose(app, panel.new_menu, "Chapter, from This View")
     type_into(app, panel.title, "R & <D>")
-    click_on(app, (1, 0))
-    panel.title.selectAll()
+    app.key("Return")
     type_into(app, panel.title, "Noise")
     bar = app.window.navigation.bar
     assert bar.chapter.text().startswith("R & <D>") and bar.title.text() == "Noise"
+    app.key("Return")
+    assert panel.step.text.hasFocus()
 
 
 def test_a_question_hides_its_parts_without_their_becoming_part_of_the_view(app, panel):
@@ -152,3 +153,15 @@ def test_the_built_in_course_opens_as_a_copy(app):
     type_into(app, app.window.authoring.panel.step.text, "Mine.")
     assert "Mine." in shown_text(app) and app.window.courses.unsaved
     assert [step.text for step in builtin_course().steps.values()] == before
+
+
+def test_the_editor_never_pushes_the_window_off_a_small_screen(app):
+    app.document.look(pinned=(0.5, 0.5))
+    add_step(app, "First")
+    assert app.window.width() == 1280 and not app.window.inspector.isVisible()
+    app.window.authoring.panel.close()
+    assert app.window.inspector.isVisible()
+    app.key("Ctrl+Shift+T")
+    app.key("F5")
+    app.key("F5")
+    assert app.window.authoring.panel.isVisible() and app.window.minimumSizeHint().width() <= 1280

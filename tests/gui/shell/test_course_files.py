@@ -124,3 +124,11 @@ def test_the_handout_never_replaces_the_course(app, path):
     choose(app, app.window.menus.course, "Export the &Handout…")
     app.choose_file(path.with_name("notes"))
     assert path.with_name("notes.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_an_unsaved_course_is_starred_and_saved_with_the_editor_closed(app, path):
+    add_step(app, "Second")
+    app.window.authoring.panel.close()
+    assert app.window.windowTitle().startswith("mine.knncourse*")
+    app.key("Ctrl+S")
+    assert stored(path) == ["First", "Second"] and "*" not in app.window.windowTitle()

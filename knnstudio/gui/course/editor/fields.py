@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QSizePolicy
 
@@ -14,8 +14,10 @@ class TextBox(QPlainTextEdit):
         super().__init__(placeholderText=example, tabChangesFocus=True, undoRedoEnabled=False)
         self.setAccessibleName(name)
         self.setMinimumHeight(lines * self.fontMetrics().lineSpacing() + 12)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.textChanged.connect(lambda: typed(self.toPlainText()))
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSize()
 
     def show_text(self, text: str) -> None:
         if text != self.toPlainText():

@@ -40,6 +40,7 @@ class EditorPanel(QDockWidget):
         self.outline, self.step = Outline(draft), StepForm(context, draft, page)
         self.title, self._title_of = named(QLineEdit(maxLength=LONGEST_TITLE), "Title"), label("", "muted")
         self.title.textEdited.connect(self._rename)
+        self.title.returnPressed.connect(self._go_within)
         self._titling = boxed(column(self._title_of, self.title, None, margins=(0, 6, 0, 0)))
         self._forms = QStackedWidget()
         self._forms.addWidget(self.step)
@@ -137,6 +138,11 @@ class EditorPanel(QDockWidget):
     def _rename(self, title: str) -> None:
         course, selected = self._draft.course, self._draft.selected
         self._draft.edit("Rename", editing.changed(course, selected, title=title), (selected, "title"))
+
+    def _go_within(self) -> None:
+        """Enter leads from a title to the first thing under it."""
+        self._draft.select((*self._draft.selected, 0))
+        self.start_writing()
 
     def _refresh(self) -> None:
         course, selected, part = self._draft.course, self._draft.selected, self._draft.part

@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtWidgets import QFormLayout, QMenu, QPushButton, QWidget
 
 from knnstudio.course.course import Question, QuestionKind
+from knnstudio.data.tables.wording import counted
 from knnstudio.gui.course.editor.fields import TextBox, lines_of
 from knnstudio.gui.widgets.basic import LEFT, Picker, PickerItem, label, literal, named, tip
 from knnstudio.gui.widgets.forms import NumberBox, options_of
@@ -35,9 +36,9 @@ class QuestionForm(QWidget):
         self.curve = Picker(partial(self._set, "answer"))
         self.prompt = TextBox("Ask", "What to ask", partial(self._set, "prompt"))
         self.options = TextBox("Options", "One on each line", self._set_options, 3)
-        self.scores = TextBox("Scores", "A live value for each option, one on each line", self._set_scores)
-        self.answer = TextBox("Answer", "A live value, such as {{best_k}}", self._set_answer, 1)
-        self.why = TextBox("Why", "The reason, shown after the answer", partial(self._set, "why"))
+        self.scores = TextBox("Scores", "One for each option", self._set_scores)
+        self.answer = TextBox("Answer", "Such as {{best_k}}", self._set_answer, 1)
+        self.why = TextBox("Why", "Shown after the answer", partial(self._set, "why"))
         self.tolerance = NumberBox(lambda percent: self._set("tolerance", percent / 100), 0, 1000, 5, 1)
         self.tolerance.setSuffix(" %")
         self.hides, self._hideable = QPushButton(), QMenu(self)
@@ -74,7 +75,7 @@ class QuestionForm(QWidget):
             self.why.show_text(question.why)
             self.tolerance.show_value(100 * question.tolerance)
             count = len(question.hides)
-            self.hides.setText(f"{count or 'No'} part{'s' * (count != 1)} until answered")
+            self.hides.setText(f"{counted(count, 'part')}, until answered" if count else "Nothing")
         for field in self._fields:
             self._form.setRowVisible(field, field in shown)
 
@@ -90,7 +91,7 @@ class QuestionForm(QWidget):
         self.options.show_lines(question.options)
         self.scores.show_lines(question.scores)
         right = self._right_of(question)
-        ways = [("The one that equals a live value", BY_VALUE), ("The one with the least score", BY_SCORE)]
+        ways = [("Equal to a live value", BY_VALUE), ("With the least score", BY_SCORE)]
         self.right.offer([*((option, index) for index, option in enumerate(question.options)), *ways], right)
         extra: dict[object, list[QWidget]] = {BY_SCORE: [self.scores], BY_VALUE: [self.answer]}
         return [self.options, self.right, *extra.get(right, [])]

@@ -48,7 +48,9 @@ class StepForm(QWidget):
         self.tabs = QTabWidget()
         self.tabs.addTab(boxed(column(self.text, margins=6)), "Text")
         self.tabs.addTab(scrolled, "Question")
-        self.tabs.addTab(boxed(column(offered, self.controls, self.draws, margins=6)), "Controls")
+        self.tabs.addTab(
+            boxed(column(offered, self.controls, self.draws, margins=6, stretch=self.controls)), "Controls"
+        )
 
         self.values, self.formulas = QMenu(self), QMenu(self)
         self.values.aboutToShow.connect(self._list_values)
