@@ -24,6 +24,7 @@ class HandoutPage:
     values: dict[str, Value]
     study: Study
     view_state: ViewState
+    asks: bool = False
 
 
 def handout_pages(course: Course) -> Steps[list[HandoutPage]]:
@@ -45,7 +46,7 @@ def handout_pages(course: Course) -> Steps[list[HandoutPage]]:
             unrevealed = replace(view, hidden=(*view.hidden, *question.concealed))
             asked = f"**Question:** {question.prompt}", *_options(question)
             note += f"  ·  the answer is on page {len(opened) + len(answers)}"
-            page = replace(page, note=note, texts=(step.text, *asked), view_state=unrevealed)
+            page = replace(page, note=note, texts=(step.text, *asked), view_state=unrevealed, asks=True)
         pages.append(page)
     return pages + answers
 
