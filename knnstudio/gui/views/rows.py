@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QItemSelection, Qt
+from PySide6.QtCore import QItemSelection, Qt, QTimer
 from PySide6.QtGui import QColor
 
 from knnstudio.data.editing import MOST_EDITED_CELLS, typed_text, with_row_like
@@ -164,8 +164,10 @@ class RowsPage(Page):
         else:
             row = int(np.argmax(self._order == index))
             if not self.view.selectionModel().isRowSelected(row):
-                at = max(self.view.currentIndex().column(), self.view.columnAt(0), 0)
+                at = max(self.view.currentIndex().column(), self.view.columnAt(0), TARGET_COLUMN)
                 self.view.setCurrentIndex(self.view.cells.index(row, at))
+                # A scroll bar may yet appear, and cover a row that has just been added.
+                QTimer.singleShot(0, self, lambda: self.view.scrollTo(self.view.currentIndex()))
             self._delete.setEnabled(self._is_editable(row, TARGET_COLUMN))
         self._selecting = False
 

@@ -1,6 +1,7 @@
 """A table in which some cells can be typed over."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QAbstractItemModel, QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
@@ -32,8 +33,14 @@ class _BoxDelegate(QStyledItemDelegate):
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         box = self._box_for(index.row(), index.column())
         box.setParent(parent)
-        box.setStyleSheet("QLineEdit { padding: 0 2px; border-radius: 0; }")
+        box.returnPressed.connect(partial(self._close_suggesting, box))
         return box
+
+    def _close_suggesting(self, box: TextBox) -> None:
+        """An open list of suggestions hands Enter straight to the box, past Qt's own handling."""
+        if (completer := box.completer()) and (popup := completer.popup()) and popup.isVisible():
+            self.commitData.emit(box)
+            self.closeEditor.emit(box, self.EndEditHint.NoHint)
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
         pass

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from knnstudio.engine.progress import drain
 from knnstudio.study.canvas.projection import RowRef
@@ -68,6 +69,17 @@ def test_a_new_class_is_added_only_after_asking(app, page):
     assert app.study.dataset.target_text(app.study.dataset.y[2]) == "unsure"
 
 
+def test_one_enter_ends_an_edit_under_its_suggestions(app, page):
+    type_in(app, 2, "site", "=1", None)
+    for key in (Key.Key_Down, Key.Key_Return):
+        QTest.keyClick(QApplication.activePopupWidget(), key)
+    app.settle()
+    assert page.view.cells.text(2, page.view.cells.names.index("site")) == "=1+1"
+    assert (
+        page.view.state() != page.view.State.EditingState and app.document.history.undoText() == "Edit a cell"
+    )
+
+
 def test_a_command_first_enters_the_cell_being_typed(app, page):
     type_in(app, 2, "age", "12", None)
     app.key("Ctrl+1")
@@ -80,6 +92,7 @@ def test_rows_are_added_and_deleted(app, page):
     app.press("Add row")
     np.testing.assert_array_equal(app.study.dataset.x[60], before.x[4])
     assert page.view.selected_row() == 60
+    assert page.view.viewport().rect().contains(page.view.visualRect(page.view.currentIndex()))
     app.key("Del")
     app.press("Delete row")
     assert app.study.dataset.row_numbers.tolist() == list(range(1, 60))

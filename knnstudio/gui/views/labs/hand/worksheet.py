@@ -4,18 +4,27 @@ from collections.abc import Callable
 from heapq import nlargest
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QResizeEvent
-from PySide6.QtWidgets import QAbstractItemView, QFrame
+from PySide6.QtGui import QColor, QPainter, QResizeEvent
+from PySide6.QtWidgets import QAbstractItemView, QFrame, QStyledItemDelegate, QStyleOptionViewItem
 
 from knnstudio.gui.theme import Theme
 from knnstudio.gui.widgets.basic import column
-from knnstudio.gui.widgets.table_view import TableView
+from knnstudio.gui.widgets.table_view import Index, TableView
 from knnstudio.labs.hand import Stage
 from knnstudio.labs.hand.simulation import Working
 from knnstudio.study.numbers import Numbers, labelled
 
 MOST_TALLY_LINES, MEASURED_TEXTS, PADDING = 4, 8, 20
 Colours = tuple[QColor, QColor | None]  # of the text, and behind it
+
+
+class _Tinting(QStyledItemDelegate):
+    """Paints a cell's background colour, which the style sheet would ignore."""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        if tint := index.data(Qt.ItemDataRole.BackgroundRole):
+            painter.fillRect(option.rect, tint)
+        super().paint(painter, option, index)
 
 
 class _Sums(TableView):
@@ -26,6 +35,7 @@ class _Sums(TableView):
         self._wide = 0
         super().__init__(name, widest=18)
         self.setWordWrap(True)
+        self.setItemDelegate(_Tinting(self))
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
 
