@@ -74,7 +74,7 @@ def needs_euclidean(text: str) -> Advice:
 
 
 def k_above_rows(study: Study) -> Advice | None:
-    rows = training_rows(study)
+    rows = max(1, training_rows(study))
     return k_above(
         study, rows, f"there {'is' if rows == 1 else 'are'} only {counted(rows, 'training point')}"
     )

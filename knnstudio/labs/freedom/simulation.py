@@ -13,7 +13,7 @@ from knnstudio.engine.sample import Sample
 from knnstudio.engine.validation import baselines
 from knnstudio.engine.validation.scores import Estimate
 from knnstudio.labs.monte_carlo import Requests, averaged, ks_up_to, largest_k, paced
-from knnstudio.labs.obstacles import k_above, training_rows, without_rows
+from knnstudio.labs.obstacles import k_above_rows, without_rows
 from knnstudio.labs.smoother import Smoother
 from knnstudio.study.analyses.advice import Advice
 from knnstudio.study.data_split import DataSplit, split_rows
@@ -26,8 +26,7 @@ LEAST_WATCHED, MOST_NEIGHBOURS = 4, 2_000_000
 
 
 def obstacle(study: Study) -> Advice | None:
-    rows = max(1, training_rows(study))
-    return without_rows(study, 2) or k_above(study, rows, f"there are only {rows:,} training points")
+    return without_rows(study, 2) or k_above_rows(study)
 
 
 def requests(study: Study) -> Requests:

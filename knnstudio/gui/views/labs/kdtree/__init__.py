@@ -87,7 +87,7 @@ def _on_building(tree: Tree, splits: int) -> str:
     cell, (lesser, greater) = tree.splits[splits - 1], tree.cells[2 * splits - 1 : 2 * splits + 1]
     name = shortened(tree.names[cell.axis])
     return (
-        f"Split {splits:,}: these {len(cell.rows):,} points spread most in {name}. A cut at its median, "
+        f"Split {splits:,}: these {len(cell.rows):,} points spread most in {name}. A cut in their middle, at "
         f"{figure_text(cell.cut)}, divides them into {len(lesser.rows):,} and {len(greater.rows):,}."
     )
 
@@ -100,7 +100,7 @@ def _on_searching(search: Search) -> str:
     if len(search.visits) == search.length:
         measured, count = len(search.rows(pruned=False)), len(search.tree.points)
         return (
-            f"Done: the {search.k:,} nearest are within {radius}. The search measured {measured:,} of the "
+            f"Done, with a ball of radius {radius}. The search measured {measured:,} of the "
             f"{count:,} distances that brute force would, and saved {100 - 100 * measured / count:.3g}%. "
             f"It also checked the distance to {counted(visit.checks, 'cell')}."
         )
@@ -114,5 +114,5 @@ def _on_searching(search: Search) -> str:
         reason = (
             f"This leaf is {gap} away, within the ball's radius of {figure_text(search.visits[-2].radius)}"
         )
-    outcome = f" The {search.k:,} best so far are within {radius}." if math.isfinite(search.radius) else ""
+    outcome = f" The ball's radius is now {radius}." if math.isfinite(search.radius) else ""
     return f"{reason}. Measure its {points}.{outcome}"

@@ -13,13 +13,14 @@ from knnstudio.study.numbers import Numbers
 
 # The diagram writes each cell's count of points on the levels that have at most this many cells.
 MOST_COUNTED = 8
+MANY_CELLS = 150
 
 
 def draw_building(tree: Tree, splits: int, sketch: Sketch) -> None:
     theme, made = sketch.theme, tree.splits[:splits]
     _frame_plane(tree, sketch)
     sketch.title = "The cells"
-    sketch.strokes(_cuts(made), sketch.pen(theme.tree, 1.5))
+    sketch.strokes(_cuts(made), sketch.pen(theme.tree, _line_width(tree)))
     if 0 < splits <= len(tree.splits):
         sketch.areas(_corners(made[-1:]), faded(theme.accent, 0.1))
         sketch.strokes(_cuts(made[-1:]), sketch.pen(theme.accent, 2.6), "Latest split")
@@ -33,7 +34,7 @@ def draw_searching(search: Search, sketch: Sketch) -> None:
     sketch.title = f"{len(measured):,} distances measured, {len(search.rows(pruned=True)):,} saved"
     sketch.areas(_corners(search.cells(pruned=False)), faded(theme.accent, 0.14), "Visited")
     sketch.areas(_corners(search.cells(pruned=True)), faded(theme.muted, 0.25), "Pruned")
-    sketch.strokes(_cuts(tree.splits), sketch.pen(theme.tree, 1.2))
+    sketch.strokes(_cuts(tree.splits), sketch.pen(theme.tree, _line_width(tree)))
     if 0 < len(search.visits) < search.length:
         [corners] = _corners([tree.cells[search.visits[-1].cell]])
         sketch.strokes(corners[[0, 1, 2, 3, 0]], sketch.pen(theme.ink, 2.2))
@@ -89,7 +90,11 @@ def _frame_plane(tree: Tree, sketch: Sketch) -> None:
 
 
 def _dot_size(tree: Tree) -> float:
-    return 7 if len(tree.points) <= 250 else 4.5
+    return 7 if len(tree.points) <= 250 else 3.5
+
+
+def _line_width(tree: Tree) -> float:
+    return 1.3 if len(tree.cells) < MANY_CELLS else 0.5
 
 
 def _corners(cells: list[Cell]) -> Array:
@@ -113,11 +118,11 @@ def _draw_diagram(tree: Tree, splits: int, sketch: Sketch) -> Array:
             parents[cell.lesser : cell.lesser + 2] = index
     places, shown = np.column_stack([before + counts / 2, -depths]), slice(2 * splits + 1)
     sketch.x = Scale(hidden=True, span=(-0.02 * counts[0], 1.02 * counts[0]))
-    sketch.y = Scale(hidden=True, span=(-depths[-1] - 0.4, 0.5))
+    sketch.y = Scale(hidden=True, span=(-1.05 * depths[-1] - 0.2, 0.12 * depths[-1] + 0.2))
     sketch.title, sketch.gridlines = "The tree", False
     sketch.caption = "A number is the count of points in a cell."
-    sketch.strokes(separate(places[parents[shown]], places[shown]), sketch.pen(theme.tree, 1.2))
-    sketch.dots(places[shown], theme.muted, "Cells", size=6 if len(cells) < 150 else 3)
+    sketch.strokes(separate(places[parents[shown]], places[shown]), sketch.pen(theme.tree, _line_width(tree)))
+    sketch.dots(places[shown], theme.muted, "Cells", size=6 if len(cells) < MANY_CELLS else 2)
     counted = np.flatnonzero(
         (np.bincount(depths)[depths] <= MOST_COUNTED)[shown] & (counts[shown] * 16 > counts[0])
     )
