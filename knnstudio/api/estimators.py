@@ -19,7 +19,7 @@ from knnstudio.engine.maps.quadtree import prediction_map
 from knnstudio.engine.metrics.definitions import Minkowski
 from knnstudio.engine.nearest_rows import nearest_other_rows, nearest_rows
 from knnstudio.engine.params import OPTIONS, Params
-from knnstudio.engine.process import borrowed_process
+from knnstudio.engine.process import limited_threads
 from knnstudio.engine.progress import drain
 from knnstudio.engine.sample import Sample
 from knnstudio.engine.tally import Prediction
@@ -71,7 +71,7 @@ class Estimator:
         knn = self._fitted()
         k = _count("k", self.k) if n_neighbors is None else _count("n_neighbors", n_neighbors)
         x = None if X is None else self._queries(X)
-        with borrowed_process():
+        with limited_threads():
             distances, rows = nearest_other_rows(knn, k) if x is None else nearest_rows(knn, x, k)
         return (distances, self._positions[rows]) if return_distance else self._positions[rows]
 
@@ -91,7 +91,7 @@ class Estimator:
         rows, columns = (_count("Each side of shape", side) for side in shape)
         left, right, bottom, top = map(float, (*x_range, *y_range))
         grid, plane = Grid(left, right, bottom, top, columns, rows), Plane.along((0, 1), np.zeros(2))
-        with borrowed_process():
+        with limited_threads():
             return self._decoded(drain(prediction_map(knn, _count("k", self.k), plane, grid)).value)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
@@ -157,7 +157,7 @@ class Estimator:
         labels: list[Any],
     ) -> Self:
         """Become the model of this sample, whose rows were at `positions` under the column `labels`."""
-        with borrowed_process():
+        with limited_threads():
             self._knn = Knn(sample, params)
         self._schema, self._positions, self.n_features_in_ = schema, positions, len(schema.columns)
         if classes is not None:
@@ -178,7 +178,7 @@ class Estimator:
 
     def _predict(self, X: Any, *, probabilities: bool = False) -> Prediction:
         knn, x = self._fitted(), self._queries(X)
-        with borrowed_process():
+        with limited_threads():
             return drain(knn.predict(x, _count("k", self.k), probabilities=probabilities))
 
     def _encoded(self, targets: Array) -> tuple[Array, Array | None]:

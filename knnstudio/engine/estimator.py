@@ -19,6 +19,7 @@ from knnstudio.engine.search.duplicates import Duplicates
 from knnstudio.engine.search.indexed import Method
 from knnstudio.engine.search.selection import query_seconds, search_for
 from knnstudio.engine.tally import Prediction, predictions
+from knnstudio.engine.voting import FittedVote
 from knnstudio.engine.weights import Weighting
 
 T = TypeVar("T")
@@ -116,7 +117,13 @@ class Knn:
                     mean, others = knn.targets[own_point], knn.duplicates.counts[own_point] - 1
                     mean_of_others = mean + (mean - self.sample.y[own_rows]) / np.maximum(others, 1)
                     targets = np.where(found.point == own_point[:, None], mean_of_others[:, None], targets)
-                yield rows[part], self.tallied(found, targets, ks, probabilities)
+                if self.vote is None or self.vote.is_plurality:
+                    yield rows[part], self.tallied(found, targets, ks, probabilities)
+                    continue
+                for label in np.unique(self.sample.y[own_rows]):  # the vote must not learn from the row
+                    alike, vote = self.sample.y[own_rows] == label, self.vote_without(label)
+                    predicted = self.tallied(found.take(alike), targets[alike], ks, probabilities, vote)
+                    yield rows[part][alike], predicted
 
         return self.searched(self.metric.training[training_rows], int(ks[-1]) + 1, predict)
 
@@ -124,11 +131,20 @@ class Knn:
         """Blocks of lists for `metric.prepare`d queries, as long as the weights need them."""
         return self.search.neighbours(points, k, next_row=any(w.depends_on_k for w in self._weightings))
 
+    def vote_without(self, label: int) -> FittedVote:
+        """The vote as learnt without one row of this class."""
+        return self.params.vote_ties.fit(self.sample, label)
+
     def tallied(
-        self, found: Neighbours, targets: Array, ks: Array, probabilities: bool = False
+        self,
+        found: Neighbours,
+        targets: Array,
+        ks: Array,
+        shares: bool = False,
+        vote: FittedVote | None = None,
     ) -> Prediction:
         """The predictions of these lists, with `targets` (m, width) at their points."""
-        each = [predictions(found, targets, ks, w, self.vote, probabilities) for w in self._weightings]
+        each = [predictions(found, targets, ks, w, vote or self.vote, shares) for w in self._weightings]
         return Prediction.joined(each, axis=1)
 
     def searched(
@@ -144,7 +160,7 @@ class Knn:
         distinct, each = equal.distinct(points), query_seconds(self.sample, self.params, k)
 
         def search(groups: Array) -> Iterator[list[T]]:
-            """In bundles, since threads lose time over each handover."""
+            """Search these queries. Results are batched, to cut hand-overs between threads."""
             bundle, seconds = [], 0.0
             for knn, asked, found in self._merged_neighbours(distinct[groups], k):
                 seconds += each * len(asked)

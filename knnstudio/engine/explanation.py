@@ -17,6 +17,7 @@ class Explanation:
 
     rows: indices into the training sample. membership: 1, or a tied row's part of the last places.
     weight: each row's part in the prediction. votes: (classes,) those weights by class.
+    tied_classes: those that were level for the lead, if several were.
     feature_shares: (p,) each feature's part of the neighbours' distances, where the metric adds parts up.
     """
 
@@ -27,11 +28,7 @@ class Explanation:
     value: float
     votes: Array
     feature_shares: Array | None
-
-    @property
-    def tied_classes(self) -> Array:
-        leading = np.flatnonzero(self.votes >= self.votes.max(initial=0) - TIE)
-        return leading if len(leading) > 1 else leading[:0]
+    tied_classes: Array
 
 
 def explain(knn: Knn, query: Array, k: int, leave_out: int | None = None) -> Explanation:
@@ -46,7 +43,7 @@ def explain(knn: Knn, query: Array, k: int, leave_out: int | None = None) -> Exp
         _, predicted = next(knn.left_out(np.array([leave_out]), ks, probabilities=True))
         found = found.without(knn.duplicates.group_of[[leave_out]])
     [tally] = tallies(found, ks, knn.params.weights)
-    membership = tally.places.membership(found.distance.shape[1])[0]
+    membership = tally.members.at_last_k(found.distance.shape[1])[0]
     count = np.ones(len(membership)) if found.count is None else np.maximum(found.count[0], 1)
     weight = tally.parts(found.distance.shape)[0] / tally.total()[0, 0] / count
     inside = np.flatnonzero(membership > 0)
@@ -57,7 +54,10 @@ def explain(knn: Knn, query: Array, k: int, leave_out: int | None = None) -> Exp
     votes = np.empty(0) if predicted.probabilities is None else predicted.probabilities[0, 0]
     listed = rows, found.distance[0, column], membership[column], weight[column]
     shares = feature_shares(knn.metric, raw, (membership * count)[inside])
-    return Explanation(*listed, float(predicted.value[0, 0]), votes, shares)
+    vote = knn.vote and (knn.vote if leave_out is None else knn.vote_without(knn.sample.y[leave_out]))
+    leading = np.flatnonzero(vote.leading(votes, np.arange(len(votes))) if vote else [])
+    tied = leading if len(leading) > 1 else leading[:0]
+    return Explanation(*listed, float(predicted.value[0, 0]), votes, shares, tied)
 
 
 def feature_shares(metric: FittedMetric, raw: Array, weights: Array | None = None) -> Array | None:

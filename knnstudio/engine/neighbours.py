@@ -110,8 +110,8 @@ class Neighbours:
 
 
 @dataclass(frozen=True, eq=False)
-class Places:
-    """Who fills the first k places, for several k at once.
+class Membership:
+    """Which neighbours count at each of several k, and by how much.
 
     Columns before `first` are neighbours in full. Those from `first` up to `end` are tied for the
     last places, and each counts `share`. Where nothing is tied, the three are None.
@@ -123,7 +123,7 @@ class Places:
     share: Array | None = None
 
     @classmethod
-    def of(cls, neighbours: Neighbours, ks: Array) -> "Places":
+    def of(cls, neighbours: Neighbours, ks: Array) -> "Membership":
         if neighbours.untied:
             return cls(ks)
         columns = neighbours.columns_of(ks)
@@ -134,15 +134,15 @@ class Places:
             nearer, within = neighbours.at(running, first), neighbours.at(running, end)
         return cls(ks, first, end, tie_share(ks, nearer, within - nearer))
 
-    def take(self, queries: Array) -> "Places":
+    def take(self, queries: Array) -> "Membership":
         if self.first is None or self.end is None or self.share is None:
             return self
-        return Places(self.ks, self.first[queries], self.end[queries], self.share[queries])
+        return Membership(self.ks, self.first[queries], self.end[queries], self.share[queries])
 
-    def at(self, index: int) -> "Places":
-        """The places at one of the ks."""
+    def at(self, index: int) -> "Membership":
+        """The membership at one of the ks."""
         parts = (None if part is None else part[:, [index]] for part in (self.first, self.end, self.share))
-        return Places(self.ks[[index]], *parts)
+        return Membership(self.ks[[index]], *parts)
 
     def bandwidths(self, neighbours: Neighbours) -> Array:
         """(m, len(ks)): the distance of the nearest row beyond the k-th and its ties.
@@ -168,7 +168,7 @@ class Places:
         rows = running.shape[1] * np.arange(len(running))[:, None]
         return (1 - self.share) * running.take(rows + self.first) + self.share * running.take(rows + self.end)
 
-    def membership(self, width: int) -> Array:
+    def at_last_k(self, width: int) -> Array:
         """How much each column counts at the last k; broadcasts to (m, width)."""
         columns = np.arange(width)
         if self.first is None or self.end is None or self.share is None:

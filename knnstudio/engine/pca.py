@@ -14,7 +14,7 @@ NARROWED_TO, NARROWING_ROUNDS = 24, 8
 
 
 def component_scaling(params: Params) -> Scaling:
-    """The model's own scaling where a plane can follow it. Pixels stay unscaled."""
+    """The scaling for principal components: the model's if it is linear, else standard; none for pixels."""
     if params.metric.uses_scaling and params.scaling.is_linear:
         return params.scaling
     return Unscaled() if params.metric.needs_images else Standard()

@@ -25,7 +25,7 @@ def tune_process() -> None:
 
 
 @contextmanager
-def borrowed_process() -> Iterator[None]:
+def limited_threads() -> Iterator[None]:
     """For one call from another program, whose threads and settings are afterwards as they were."""
     with ExitStack() as stack:
         # Only the thread that set a limit can lift it, so of overlapping calls only the first sets one.

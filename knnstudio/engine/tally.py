@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from knnstudio.engine.arrays import Array, ranks
-from knnstudio.engine.neighbours import TIE, Neighbours, Places
+from knnstudio.engine.neighbours import TIE, Membership, Neighbours
 from knnstudio.engine.voting import FittedVote, probabilities
 from knnstudio.engine.weights import Weighting
 
@@ -18,7 +18,7 @@ MOST_DECADES = 400
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """value: classes or means, of any shape. probabilities: that shape and then the classes, if asked for."""
+    """Predicted classes or means, of any shape, perhaps with probabilities on a last axis of classes."""
 
     value: Array
     probabilities: Array | None = None
@@ -51,26 +51,26 @@ class Tally:
     multiplied by that polynomial in near × far.
     """
 
-    places: Places
+    members: Membership
     weights: Array | None
     series: tuple[Array, Array, Array] | None = None
 
     def take(self, queries: Array) -> "Tally":
         series = self.series and (self.series[0], self.series[1][queries], self.series[2][queries])
         return Tally(
-            self.places.take(queries), None if self.weights is None else self.weights[queries], series
+            self.members.take(queries), None if self.weights is None else self.weights[queries], series
         )
 
     def sums(self, values: Array) -> Array:
         """(m, len(ks)) from values (m, width)."""
         term = values if self.weights is None else values * self.weights
         if self.series is None:
-            return self.places.totals(term)
+            return self.members.totals(term)
         coefficients, near, far = self.series
-        sums, factor = coefficients[0] * self.places.totals(term), np.ones_like(far)
+        sums, factor = coefficients[0] * self.members.totals(term), np.ones_like(far)
         for coefficient in coefficients[1:]:
             term, factor = term * near, factor * far
-            sums += coefficient * factor * self.places.totals(term)
+            sums += coefficient * factor * self.members.totals(term)
         return sums
 
     def total(self) -> Array:
@@ -78,40 +78,40 @@ class Tally:
         if self.series is not None:
             return self.sums(np.ones_like(self.series[1]))
         return (
-            self.places.ks.astype(float)[None] if self.weights is None else self.places.totals(self.weights)
+            self.members.ks.astype(float)[None] if self.weights is None else self.members.totals(self.weights)
         )
 
     def parts(self, shape: tuple[int, ...]) -> Array:
         """(m, width): each listed point's weight, in a tally of one k."""
-        membership = np.broadcast_to(self.places.membership(shape[1]), shape)
+        membership = np.broadcast_to(self.members.at_last_k(shape[1]), shape)
         return membership if self.weights is None else membership * self.weights
 
     def by_class(self, labels: Array, class_count: int) -> Array:
         """(classes, m, len(ks)): each class's weight. `labels` (m, width) is the class at each point."""
-        if len(self.places.ks) == 1 and self.series is None and class_count > FEW_CLASSES:
+        if len(self.members.ks) == 1 and self.series is None and class_count > FEW_CLASSES:
             return class_totals(labels, class_count, self.parts(labels.shape)).T[:, :, None]
         return np.array([self.sums(labels == label) for label in range(class_count)])
 
 
 def tallies(found: Neighbours, ks: Array, weighting: Weighting) -> list[Tally]:
     """Tallies that cover `ks` between them, in order: one if running sums can serve, or else one each."""
-    places, count = Places.of(found, ks), found.count
+    members, count = Membership.of(found, ks), found.count
 
     def counted(weights: Array) -> Array:
         return weights if count is None else weights * count
 
     if not weighting.depends_on_k:
-        return [Tally(places, count if weighting.is_uniform else counted(weighting.weigh(found.distance)))]
-    bandwidth = places.bandwidths(found)
+        return [Tally(members, count if weighting.is_uniform else counted(weighting.weigh(found.distance)))]
+    bandwidth = members.bandwidths(found)
     if weighting.polynomial and len(ks) > weighting.polynomial[0]:
         degree, exponent = weighting.polynomial
         least, most = bandwidth.min(axis=1, keepdims=True), bandwidth.max(axis=1, keepdims=True)
         if (np.log10(most) - np.log10(least)).max() * degree * exponent < MOST_DECADES:
             unit = np.sqrt(least) * np.sqrt(most)
             near, far = (np.minimum(found.distance, most) / unit) ** exponent, (unit / bandwidth) ** exponent
-            return [Tally(places, count, (_coefficients(weighting, degree, exponent), near, far))]
+            return [Tally(members, count, (_coefficients(weighting, degree, exponent), near, far))]
     shares = (np.minimum(found.distance, each[:, None]) / each[:, None] for each in bandwidth.T)
-    return [Tally(places.at(i), counted(weighting.weigh(share))) for i, share in enumerate(shares)]
+    return [Tally(members.at(i), counted(weighting.weigh(share))) for i, share in enumerate(shares)]
 
 
 @cache
@@ -156,8 +156,8 @@ def class_totals(labels: Array, class_count: int, weights: Array | None = None) 
 def _classes(found: Neighbours, tally: Tally, labels: Array, vote: FittedVote, shares: bool) -> Prediction:
     classes = np.arange(len(vote.precedence), dtype=labels.dtype)
     if vote.is_plurality and len(classes) > FEW_CLASSES and not shares:
-        if tally.weights is None and tally.series is None and tally.places.first is None:
-            return Prediction(_running_leaders(labels, vote)[:, tally.places.ks - 1])
+        if tally.weights is None and tally.series is None and tally.members.first is None:
+            return Prediction(_running_leaders(labels, vote)[:, tally.members.ks - 1])
         return Prediction(_early_winners(found, tally, labels, vote))
     totals = tally.by_class(labels, len(classes))
     nearest = nearest_members(labels, found.distance, len(classes))[..., None] if vote.uses_nearest else None
@@ -182,7 +182,7 @@ def _early_winners(found: Neighbours, tally: Tally, labels: Array, vote: FittedV
     # The least key wins a tie. Its remainder is the class's rank.
     places = found.tie_spans[0] if vote.uses_nearest and not found.untied else np.arange(labels.shape[1])
     keys = np.broadcast_to(places * len(rank) * vote.uses_nearest, labels.shape).astype(np.int32)
-    leader = np.empty((len(labels), len(tally.places.ks)), np.int32)
+    leader = np.empty((len(labels), len(tally.members.ks)), np.int32)
     left, most = tally.total(), None
     while len(queries):
         column = uncounted.argmax(axis=1)[:, None]

@@ -11,19 +11,22 @@ from knnstudio.engine.sample import Sample
 
 
 class Vote(Option):
-    """A rule for choosing the class. Most weight wins, and at last the first class in sorted order.
+    """A rule for choosing the class. The most weight wins, and a tie goes to the first class in sorted order.
 
-    uses_nearest: before that, a tie goes to the class with the nearest member.
+    uses_nearest: a tie goes to the class with the nearest member, and only then to the first.
     """
 
     uses_nearest = False
 
-    def class_factors(self, sample: Sample) -> Array | None:
-        """(classes,) positive numbers, learnt from the training rows, that multiply the classes' weights."""
+    def class_factors(self, sizes: Array) -> Array | None:
+        """Positive numbers that multiply the classes' weights, from their numbers of training rows."""
         return None
 
-    def fit(self, sample: Sample) -> "FittedVote":
-        return FittedVote(sample.precedence, self.class_factors(sample), self.uses_nearest)
+    def fit(self, sample: Sample, left_out: int | None = None) -> "FittedVote":
+        """Learn from the sample, less one row of the class `left_out`."""
+        sizes = np.bincount(sample.y, minlength=len(sample.classes))
+        factors = self.class_factors(sizes - (np.arange(len(sizes)) == left_out))
+        return FittedVote(sample.precedence, factors, self.uses_nearest)
 
 
 class FirstClass(Vote):

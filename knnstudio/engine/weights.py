@@ -11,7 +11,7 @@ class Weighting(Option):
 
     is_uniform: all weights are equal.
     interpolates: rows at distance 0 decide alone, so the fit passes through the training rows.
-    depends_on_k: distances are taken as shares of a bandwidth, which `Places.bandwidths` defines.
+    depends_on_k: distances are taken as shares of a bandwidth, which `Membership.bandwidths` defines.
     polynomial: (d, e) if such a weight is, to rounding, a polynomial of degree d in share ** e. Running sums
     then give all k at once; otherwise each k is weighed apart.
     """

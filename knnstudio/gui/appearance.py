@@ -15,6 +15,8 @@ PRESENTATION_SCALE = 1.45
 
 
 class Mode(Choice):
+    """Which theme to use: the system's, light or dark."""
+
     SYSTEM = "system", "Follow the System"
     LIGHT = "light", "Light"
     DARK = "dark", "Dark"

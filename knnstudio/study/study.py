@@ -207,6 +207,8 @@ class Study:
     def allows(self, metric: Metric) -> bool:
         if metric.needs_images:
             return self.images
+        if len(self.features) < metric.least_features:
+            return False
         return not (metric.needs_numbers and self.dataset.categorical[list(self.features)].any())
 
     def applies(self, overlay: Overlay) -> bool:

@@ -49,11 +49,11 @@ def test_overlapping_calls_give_blas_its_threads_back(script):
     script("""
 from concurrent.futures import ThreadPoolExecutor
 from threadpoolctl import threadpool_info
-from knnstudio.engine.process import borrowed_process
+from knnstudio.engine.process import limited_threads
 before = threadpool_info()
 for first_ends_first in (True, False):
     with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(1) as other:
-        calls = [(one, borrowed_process()), (other, borrowed_process())]
+        calls = [(one, limited_threads()), (other, borrowed_process())]
         for thread, call in calls:
             thread.submit(call.__enter__).result()
         assert {each["num_threads"] for each in threadpool_info()} == {1}

@@ -72,7 +72,8 @@ def test_the_curve_over_every_k_equals_separate_fits(seed, model):
     if sample.classes:
         shares = collected(knn.over_k(queries, ks, probabilities=True), len(queries), "probabilities")
         assert shares[:, k - 1] == pytest.approx(alone.probabilities, abs=1e-9)
-        assert (np.take_along_axis(shares, curve[:, :, None], axis=2)[:, :, 0] == shares.max(axis=2)).all()
+        winners = np.take_along_axis(shares, curve[:, :, None], axis=2)[:, :, 0]
+        assert not knn.vote.is_plurality or (winners == shares.max(axis=2)).all()
 
 
 @pytest.mark.parametrize("weights", Weighting.all(), ids=str)

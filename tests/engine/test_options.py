@@ -15,8 +15,9 @@ from knnstudio.engine.maps.plane import Grid, Plane
 from knnstudio.engine.maps.quadtree import prediction_map
 from knnstudio.engine.maps.slices import reduced
 from knnstudio.engine.metrics.definitions import Metric
-from knnstudio.engine.params import OPTIONS
+from knnstudio.engine.params import OPTIONS, Params
 from knnstudio.engine.progress import drain
+from knnstudio.engine.sample import Sample
 from knnstudio.engine.voting import Vote
 from knnstudio.engine.weights import Weighting
 from tests import reference
@@ -41,8 +42,8 @@ class Decaying(Weighting):
 
 
 class Balanced(Vote):
-    def class_factors(self, sample):
-        return 1 / np.maximum(np.bincount(sample.y, minlength=len(sample.classes)), 1)
+    def class_factors(self, sizes):
+        return 1 / np.maximum(sizes, 1)
 
 
 def canberra(x, categorical, query, model):
@@ -80,10 +81,18 @@ def test_a_bare_definition_is_enough_for_curves_maps_and_explanations(seed, mode
         patch.setattr(type(option), "name", "unregistered", raising=False)
         patch.setitem(table, "unregistered", definition)
         assert curve == pytest.approx(reference.predict(sample, queries, ks, model), abs=1e-7)
+        left_out = collected(knn.left_out(np.arange(len(sample)), ks[:3]), len(sample))
+        assert left_out == pytest.approx(reference.left_out(sample, ks[:3], model), abs=1e-7)
     flat, plane = reduced(knn, Plane.along((0, 1), np.zeros(2)))
     pixels = drain(prediction_map(flat, 5, plane, grid)).value.ravel()
     assert pixels == pytest.approx(drain(knn.predict(grid.centres(), 5)).value, abs=1e-8)
     assert explain(knn, queries[0], 5).value == pytest.approx(curve[0, 2])
+
+
+def test_equal_weight_is_no_tie_where_the_classes_count_differently():
+    sample = Sample.numeric(np.array([[0.0], [1], [9]]), np.array([0, 1, 0]), ("a", "b"))
+    why = explain(Knn(sample, Params(vote_ties=Balanced())), np.zeros(1), 2)
+    assert (why.value, why.votes.tolist(), len(why.tied_classes)) == (1, [0.5, 0.5], 0)
 
 
 @pytest.mark.parametrize("kind", OPTIONS.values())

@@ -81,7 +81,7 @@ def borders(labels: Array, grid: Grid) -> Array:
 def voronoi(knn: Knn, plane: Plane, grid: Grid) -> Steps[Array]:
     """The borders of the nearest-point cells, under any distance: a 1-NN map of the points' identities."""
     points = np.unique(knn.duplicates.distinct(knn.metric.training), axis=0)
-    # Where points tie over an area, the mean of such far-flung numbers is no other point's number.
+    # Random ids, so that where points tie over an area, the mean of their ids is no other id.
     identities = np.random.default_rng(0).choice(1 << 30, len(points), replace=False).astype(float)
     sites = Sample(points, identities, knn.sample.categorical)
     nearest = Knn(sites, replace(knn.params, weights=Uniform()), replace(knn.metric, training=points))
@@ -112,7 +112,7 @@ def neighbourhood(metric: FittedMetric, plane: Plane, place: Array, radius: floa
     axes = plane.axes[plane.axes.any(axis=1)]
     angles = np.linspace(0, 2 * np.pi, 361)  # these include a diamond's and a square's corners
     rays = np.column_stack([np.cos(angles), np.sin(angles)]) if len(axes) == 2 else np.array([[-1.0], [1.0]])
-    if isinstance(metric, Norm) and metric.embedding is None and not metric.half_squared:
+    if isinstance(metric, Norm) and metric.embedding is None:
         per_unit = metric.lengths(axes.copy())
         if metric.nominal[axes.any(axis=0)].any() or not per_unit.all():
             return NO_LINES
@@ -161,7 +161,9 @@ def tree_splits(knn: Knn, plane: Plane, grid: Grid) -> Array:
         return NO_LINES
     steps = metric.differences(np.eye(dimensions))
     ends = corner_points[0] + (np.concatenate(segments) - placed[0]) @ np.linalg.pinv(steps)
-    ends = metric.embedding.inverse()(ends) if isinstance(metric.embedding, Warp) else ends
+    if isinstance(metric.embedding, Warp):  # it is level beyond the data, so ends there go on to the corners
+        outer = [np.isclose(ends, corner_points[corner]) for corner in (0, -1)]
+        ends = np.select(outer, list(plane.rows_at(corners[[0, -1]])), metric.embedding.inverse()(ends))
     cuts = (ends @ plane.axes[:dimensions].T).reshape(-1, 2, dimensions)
     flat = ~(plane.axes[:dimensions] @ steps).any(axis=1)
     cuts = np.pad(cuts, ((0, 0), (0, 0), (0, 2 - dimensions)))

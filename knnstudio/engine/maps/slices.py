@@ -1,18 +1,20 @@
-"""Reducing a slice through many features to a model of three columns, which maps far faster."""
+"""Reducing a slice through many features to a model of three or four columns, which maps far faster."""
 
 from dataclasses import replace
 
 import numpy as np
 
+from knnstudio.engine.arrays import Array
 from knnstudio.engine.errors import InputError
 from knnstudio.engine.estimator import Knn
 from knnstudio.engine.maps.plane import Plane
-from knnstudio.engine.metrics.fitted import Norm, norm
-from knnstudio.engine.scaling import Warp
+from knnstudio.engine.metrics.fitted import Directions, Norm, norm
+from knnstudio.engine.sample import Sample
+from knnstudio.engine.scaling import Scaler, Unscaled, Warp
 
 
 def reduced(knn: Knn, plane: Plane) -> tuple[Knn, Plane]:
-    """A model and a plane that predict as these do, from at most three columns where that is possible.
+    """A model and a plane that predict as these do, from a few columns where that is possible.
 
     What lies off the plane is equally far from all of it, so it becomes one residual coordinate.
     """
@@ -22,6 +24,8 @@ def reduced(knn: Knn, plane: Plane) -> tuple[Knn, Plane]:
             "of its own. Click a point for its neighbours, or see them as pictures under Labs, Digits."
         )
     metric, moving = knn.metric, (plane.axes[0] != 0) | (plane.axes[1] != 0)
+    if isinstance(metric.embedding, Directions) and not metric.embedding.scaler.warp and len(moving) > 4:
+        return _by_directions(knn, plane, metric.embedding.scaler)
     if not isinstance(metric, Norm) or not isinstance(warp := metric.embedding, Warp | None):
         return knn, plane
     if len(moving) <= 2 and not metric.nominal[~moving].any():
@@ -38,10 +42,24 @@ def reduced(knn: Knn, plane: Plane) -> tuple[Knn, Plane]:
     elif metric.power == 2 and warp is None:
         offsets = metric.differences(metric.training - plane.origin)
         basis, sheared = np.linalg.qr(metric.differences(plane.axes.copy()).T)
-        within = offsets @ basis
-        x = np.column_stack([within, norm(offsets - within @ basis.T, 2)])
-        small = replace(Norm.euclidean(x), resolution=metric.resolution, half_squared=metric.half_squared)
+        small = Norm.euclidean(x := _along(offsets, basis))
         flat = Plane(np.zeros(3), np.pad(sheared.T, ((0, 0), (0, 1))))
     else:
         return knn, plane
     return Knn(replace(knn.sample, x=x, categorical=small.nominal), knn.params, small), flat
+
+
+def _by_directions(knn: Knn, plane: Plane, scaler: Scaler) -> tuple[Knn, Plane]:
+    """The plane and the scaled origin span three dimensions, so that four columns keep every angle."""
+    basis, spanned = np.linalg.qr(np.vstack([scaler(plane.origin), plane.axes * scaler.factor]).T)
+    x, flat = _along(scaler(knn.metric.training), basis), np.pad(spanned.T, ((0, 0), (0, 1)))
+    small = Norm.of_directions(x, Unscaled().fit(x))
+    return Knn(Sample.numeric(x, knn.sample.y, knn.sample.classes), knn.params, small), Plane(
+        flat[0], flat[1:]
+    )
+
+
+def _along(rows: Array, basis: Array) -> Array:
+    """The rows' coordinates in an orthonormal basis, and the length of what is left."""
+    within = rows @ basis
+    return np.column_stack([within, norm(rows - within @ basis.T, 2)])

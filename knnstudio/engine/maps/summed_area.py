@@ -25,7 +25,7 @@ class SummedAreaTable:
         self._others = (own.sum(axis=0, dtype=np.int32) - own).cumsum(1, np.int32).cumsum(2, np.int32)
 
     def others_within(self, places: Array, reach: Array, label: Array) -> Array:
-        """At least as many as lie within `reach`, by any Minkowski distance, and aren't of class `label`."""
+        """An upper bound on the rows of other classes than `label` within `reach`, under any norm."""
         left, bottom = (self._cell(places[:, axis] - reach, axis) for axis in range(2))
         right, top = (self._cell(places[:, axis] + reach, axis) + 1 for axis in range(2))
         below = self._others
@@ -37,7 +37,7 @@ class SummedAreaTable:
         )
 
     def _cell(self, values: Array, axis: int) -> Array:
-        """Never less for a greater value, so that no rounding can lose a row. The outer cells have no end."""
+        """The cell of each value. It is monotone and clamped, so that no rounding can lose a row."""
         return np.fmin(np.fmax((values - self._low[axis]) * self._scale[axis], 0), self._side - 1).astype(
             np.intp
         )

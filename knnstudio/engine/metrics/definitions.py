@@ -1,18 +1,17 @@
 """The metrics: what each needs of the data, what it learns, and how it measures."""
 
 import math
-from functools import partial
 
 import numpy as np
 from scipy.linalg.lapack import dtrtri
 
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.errors import InputError
-from knnstudio.engine.metrics.fitted import MAHALANOBIS_RIDGE, FittedMetric, Norm, Pairwise, norm
+from knnstudio.engine.metrics.fitted import MAHALANOBIS_RIDGE, FittedMetric, Norm, Pairwise
 from knnstudio.engine.metrics.tangent import TangentDistance, require_square
 from knnstudio.engine.options import Option
 from knnstudio.engine.sample import Sample
-from knnstudio.engine.scaling import Scaler, Scaling, Standard, Warp
+from knnstudio.engine.scaling import Scaling, Standard, Warp
 
 
 class Metric(Option):
@@ -23,11 +22,13 @@ class Metric(Option):
     only_matches: values are either equal or not, which suits categories.
     is_norm: it is a Minkowski norm of the scaled differences.
     suits_tree: a kd-tree divides the features' own space, so that its splits can be drawn.
+    least_features: with fewer it tells few rows apart, and isn't offered.
     most_features, most_compared: the most features that it takes, and that a comparison tries it on.
     """
 
     uses_scaling = needs_numbers = True
     takes_p = needs_images = only_matches = is_norm = suits_tree = False
+    least_features = 1
     most_features = most_compared = math.inf
 
     def power(self, p: float) -> float | None:
@@ -47,7 +48,7 @@ class Metric(Option):
         if self.needs_numbers and categorical.any():
             raise InputError(
                 f"The {self.label} distance needs numeric features. "
-                "Switch off the categorical ones, or choose another distance."
+                "Leave out the categorical ones, or choose another distance."
             )
         if len(categorical) > self.most_features:
             most = f"{self.most_features:,} features, not {len(categorical):,}"
@@ -117,23 +118,13 @@ class Mahalanobis(Metric):
 class Cosine(Metric):
     name, label = "cosine", "Cosine"
     summary = "1 − the cosine of the angle between scaled rows; neighbourhoods are wedges."
+    least_features = 2
 
     def power(self, p: float) -> float:
         return 2.0
 
     def fit(self, sample: Sample, scaling: Scaling, p: float) -> FittedMetric:
-        """1 − cos is half the squared chord between the rows' directions, which a tree can search."""
-        width, directions = sample.x.shape[1] + 1, partial(self._directions, scaling.fit(sample.x))
-        parts = sample.x, 2.0, np.zeros(width, bool), np.ones(width)
-        return Norm(*parts, embedding=directions, resolution=1e-12, half_squared=True)
-
-    @staticmethod
-    def _directions(scaler: Scaler, x: Array) -> Array:
-        """Unit vectors. A row of zeros gets an axis of its own, at a right angle to all other rows."""
-        scaled = scaler(x)
-        largest = np.abs(scaled).max(axis=1, keepdims=True)
-        vectors = np.hstack([scaled / np.where(largest, largest, 1.0), largest == 0])
-        return vectors / norm(vectors, 2)[:, None]
+        return Norm.of_directions(sample.x, scaling.fit(sample.x))
 
 
 class Hamming(Metric):

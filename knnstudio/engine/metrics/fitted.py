@@ -10,6 +10,7 @@ import numpy as np
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.imputing import filled
 from knnstudio.engine.parallel import locked_cached_property
+from knnstudio.engine.scaling import Scaler
 
 MAHALANOBIS_RIDGE = 1e-6
 FEW_QUERIES = 256
@@ -27,6 +28,19 @@ def norm(differences: Array, power: float) -> Array:
         return largest
     sizes /= np.where(largest > 0, largest, 1.0)[..., None]  # so that no power overflows
     return largest * (sizes**power).sum(axis=-1) ** (1 / power)
+
+
+@dataclass(frozen=True, eq=False)
+class Directions:
+    """The embedding of scaled rows as unit vectors. A row of zeros gets an extra axis of its own."""
+
+    scaler: Scaler
+
+    def __call__(self, x: Array) -> Array:
+        scaled = self.scaler(x)
+        largest = np.abs(scaled).max(axis=1, keepdims=True)
+        vectors = np.hstack([scaled / np.where(largest, largest, 1.0), largest == 0])
+        return vectors / norm(vectors, 2)[:, None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,8 +113,14 @@ class Norm(FittedMetric):
     def euclidean(cls, points: Array) -> "Norm":
         return cls(points, 2.0, np.zeros(points.shape[1], bool), np.ones(points.shape[1]))
 
+    @classmethod
+    def of_directions(cls, x: Array, scaler: Scaler) -> "Norm":
+        """The cosine distance, as half the squared chord between directions, which a tree can search."""
+        parts = x, 2.0, np.zeros(x.shape[1] + 1, bool), np.ones(x.shape[1] + 1)
+        return cls(*parts, embedding=Directions(scaler), resolution=1e-12, half_squared=True)
+
     def prepare(self, queries: Array) -> Array:
-        """Unseen nominal values are also made equal, so that they are searched once."""
+        """Fill and embed the queries, and give all unseen categories one code, to be searched once."""
         queries = super().prepare(queries)
         if self.nominal.any() and len(queries) > FEW_QUERIES:
             queries = queries.copy()
@@ -147,14 +167,14 @@ class Norm(FittedMetric):
 
     @cached_property
     def rarely_matches(self) -> bool:
-        """Whether it counts mismatches among many measurements, which seldom repeat."""
+        """Whether this is the Hamming distance on continuous columns, where almost no values are equal."""
         if not self._counts_mismatches or len(self.training) < 2 * FEW_QUERIES:
             return False
         some = np.sort(self.training[:: len(self.training) // FEW_QUERIES], axis=0)
         return bool(np.mean(some[1:] == some[:-1]) < 0.25)
 
     def as_seen_by(self, queries: Array) -> "Norm":
-        """The same mismatches with `queries`, with all the values that they lack made equal."""
+        """A copy in which training values found in no query become one placeholder, so that rows merge."""
         x = np.full_like(self.training, _unlike(queries))
         for column, asked in enumerate(queries.T):
             values = self.training[:, column]

@@ -18,6 +18,8 @@ FEW_WHITENED, NEAR = 32, 0.125
 
 
 class Method(Enum):
+    """A way to shortlist neighbours."""
+
     TREE = "kd-tree"
     BRUTE = "brute force"
 

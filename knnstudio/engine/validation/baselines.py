@@ -9,6 +9,7 @@ from knnstudio.engine.progress import Progress, Steps
 from knnstudio.engine.sample import Sample
 from knnstudio.engine.scaling import Standard
 from knnstudio.engine.tally import Prediction
+from knnstudio.engine.voting import FittedVote
 
 # One-hot coding of thousands of levels would cost far more than the kNN it is compared with.
 MAX_COEFFICIENTS = 3000
@@ -33,7 +34,7 @@ def decide(fits: Array, sample: Sample) -> Array:
     if not sample.classes:
         return fits[:, 0]
     leading = fits >= fits.max(axis=1, keepdims=True) - TIE
-    return np.where(leading, sample.precedence, len(sample.classes)).argmin(axis=1)
+    return FittedVote(sample.precedence).winners(leading.T, np.arange(len(sample.classes)))
 
 
 def constant_prediction(sample: Sample, count: int) -> Prediction:

@@ -14,6 +14,8 @@ from knnstudio.engine.tally import Prediction
 
 
 class Score(Choice):
+    """The measure of error that chooses k."""
+
     ERROR = "error", "Error", "The share of rows misclassified, or the mean squared error."
     BALANCED = "balanced", "Balanced error", "The mean of the classes' error rates, whatever their sizes."
 

@@ -16,6 +16,8 @@ MAX_REPEATS = 1000
 
 
 class Scheme(Choice):
+    """A kind of cross-validation."""
+
     FOLDS = "folds", "Folds", "Each fold in turn is predicted from the others."
     LEAVE_ONE_OUT = "loo", "Leave one out", "Each row is predicted from all the others."
     SUBSAMPLE = "subsample", "Sub-sampling", "A random quarter is predicted from the rest, again and again."

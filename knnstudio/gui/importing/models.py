@@ -18,6 +18,8 @@ NAME, KIND, ROLE, MISSING_COUNT = range(4)
 
 
 class Role(StrEnum):
+    """What a column is used for."""
+
     FEATURE = "feature"
     TARGET = "target"
     IGNORED = "ignored"

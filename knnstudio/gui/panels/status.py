@@ -34,7 +34,7 @@ class StatusBar(QStatusBar):
         self._refresh()
 
     def _fix_height(self) -> None:
-        """Or the plots would jump whenever a button appears."""
+        """Fix the bar's height, so that the plots don't jump when a button appears."""
         self.setFixedHeight(self.fontMetrics().height() + 14)
 
     def _refresh(self) -> None:

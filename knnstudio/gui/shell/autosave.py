@@ -53,7 +53,7 @@ class Autosave(QObject):
         studies.changed.connect(self._schedule)
 
     def write(self) -> None:
-        """Copy each work that has changed."""
+        """Copy each unsaved study that has changed."""
         self._tried.clear()
         self._write_next()
 
@@ -164,7 +164,7 @@ def _copy(path: Path, work: TrackedStudy, snapshot: TrackedStudy) -> Steps[tuple
 
 
 def _read(copies: list[Path]) -> Steps[tuple[list[TrackedStudy], list[str]]]:
-    """The works in these copies, and what is wrong with those that can't be read."""
+    """The studies in these copies, and what is wrong with those that can't be read."""
     works, problems = [], []
     for copy in copies:
         try:

@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 
 
 class Outcome(Enum):
+    """What a job reports to the GUI thread."""
+
     PROGRESS = auto()
     FINISHED = auto()
     FAILED = auto()

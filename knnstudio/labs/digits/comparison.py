@@ -12,6 +12,7 @@ from knnstudio.engine.explanation import explain
 from knnstudio.engine.metrics.definitions import Euclidean, Metric, Tangent
 from knnstudio.engine.params import Params
 from knnstudio.engine.progress import Progress, Steps
+from knnstudio.engine.scaling import Unscaled
 from knnstudio.engine.validation.scores import Score
 from knnstudio.labs.digits.handwriting import Handwriting, Stroke
 from knnstudio.study.analyses.advice import Advice
@@ -37,7 +38,7 @@ class SharedSetup:
 
     @classmethod
     def of(cls, study: Study) -> "SharedSetup":
-        voting = Params(weights=study.model.weights, vote_ties=study.model.vote_ties)
+        voting = replace(study.model, metric=Euclidean(), p=Params.p, scaling=Unscaled())
         return cls(DataSplit.of(study).without_folds(), voting)
 
     def model(self, metric: Metric) -> Params:

@@ -7,15 +7,15 @@ import numpy as np
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.errors import InputError
 from knnstudio.engine.estimator import Knn, require_rows
-from knnstudio.engine.metrics.definitions import Manhattan, Metric
+from knnstudio.engine.metrics.definitions import Euclidean, Manhattan, Metric
 from knnstudio.engine.params import Params
 from knnstudio.engine.progress import Progress, Steps, portion
 from knnstudio.engine.sample import Sample
-from knnstudio.engine.scaling import Scaling, Standard
+from knnstudio.engine.scaling import Scaling, Standard, Unscaled
 from knnstudio.engine.validation.cross_validation import chosen_ks, cross_validate, largest_k
 from knnstudio.engine.validation.predictors import knn_predictor
 from knnstudio.engine.validation.scores import Estimate, error_of
-from knnstudio.engine.weights import Weighting
+from knnstudio.engine.weights import Uniform, Weighting
 from knnstudio.study.analyses.curves import folds_or_reason, k_range
 from knnstudio.study.analyses.validation_setup import ValidationSetup
 from knnstudio.study.data_split import split_rows
@@ -72,7 +72,7 @@ class Comparison:
 
 def comparison_key(study: Study) -> tuple[ValidationSetup, bool]:
     """The arguments of `compare`. They omit the compared settings, so adopting a model recomputes nothing."""
-    base = Params(p=study.model.p, vote_ties=study.model.vote_ties)
+    base = replace(study.model, metric=Euclidean(), scaling=Unscaled(), weights=Uniform())
     return replace(ValidationSetup.of(study), model=base), study.images
 
 
@@ -106,7 +106,7 @@ def compare(setup: ValidationSetup, images: bool, k_limit: int | None) -> Steps[
     ks = k_range(len(training), k_limit)[: largest_k(training, folds)]
     require_rows(1, len(ks))
     models, weightings = candidate_models(setup.model, training, images), tuple(Weighting.all())
-    # The other distances have no matrix product to speed them up.
+    # Budget as for Manhattan, which has no matrix product to speed it up.
     scored = replace(setup, model=replace(setup.model, metric=Manhattan())).rows(len(ks), len(models) / 4)
     entries: list[RankedModel] = []
     for done, model in enumerate(models):

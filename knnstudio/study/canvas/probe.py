@@ -54,7 +54,8 @@ class Probe:
             self.explanation,
         )
         if not classes:
-            return f"mean of {self.k:,}: {why.value:.4g}"
+            mean = "mean" if self.spec.model.weights.is_uniform else "weighted mean"
+            return f"{mean} of {self.k:,}: {why.value:.4g}"
         ranked = np.argsort(-why.votes - (np.arange(len(classes)) == why.value), kind="stable")
         counted = np.allclose(why.weight * self.k, why.membership)
         votes = [

@@ -101,5 +101,8 @@ def test_the_drawn_splits_divide_the_points_as_the_tree_does(scaling):
     x = np.exp(np.random.default_rng(0).standard_normal((200, 2))) * [1, 50]
     knn = Knn(Sample.numeric(x, x[:, 0]), Params(scaling=scaling))
     swapped, root = Plane.along((1, 0), np.zeros(2)), knn.search.tree.root
-    first = contours.tree_splits(knn, swapped, Grid(0, 2000, 0, 40, 9, 9))[0]
+    first, last = contours.tree_splits(knn, swapped, Grid(0, 2000, 0, 40, 9, 9))[:2]
+    assert [first[root.split_dim], last[root.split_dim]] == pytest.approx(
+        [0, (2000, 40)[root.split_dim]], abs=1e-9
+    )
     assert (x[:, root.split_dim] < first[1 - root.split_dim]).sum() == root.lesser.children

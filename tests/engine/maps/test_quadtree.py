@@ -35,7 +35,7 @@ def test_every_cell_equals_a_direct_prediction(seed, model):
     random = np.random.default_rng(seed)
     n, p, class_count = (
         random.choice([1, 2, 7, 60, 400]),
-        random.choice([2, 2, 4]),
+        random.choice([2, 2, 4, 7]),
         random.choice([0, 2, 2, 6]),
     )
     categorical = 0 if model.metric.needs_numbers or p == 2 else random.choice([0, 1])

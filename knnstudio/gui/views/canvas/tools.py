@@ -27,6 +27,8 @@ ZOOM_LIMIT = 1e6
 
 
 class Tool(Choice):
+    """What the mouse does on the canvas."""
+
     DRAW = "draw", "Draw", "Click to add a point, drag one to move it, right-click one to delete it"
     SPRAY = "spray", "Spray", "Hold the button to scatter points"
     ERASE = "erase", "Erase", "Sweep over points to delete them"

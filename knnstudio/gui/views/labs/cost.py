@@ -42,7 +42,7 @@ class CostPage(LabPage):
 
 
 def _names(found: Timings) -> tuple[str, str]:
-    """What varies, and what stays."""
+    """The name of the size that varies, and a label for the one that is fixed."""
     return ("n", f"p = {found.ps[0]}") if found.varied is found.ns else ("p", f"n = {found.ns[0]:,}")
 
 

@@ -41,7 +41,7 @@ class LabContent:
 
 
 def generator_of(study: Study) -> Hashable:
-    """The same while results on one generator can stand in for each other."""
+    """A key that stays equal for as long as old results may still be shown."""
     recipe = study.dataset.recipe
     return recipe and (recipe.generator, recipe.class_count)
 
