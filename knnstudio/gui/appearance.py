@@ -18,6 +18,8 @@ LARGEST_WINDOW_SCALE = 1.5
 
 
 class Mode(Choice):
+    """Which theme to use: the system's, light or dark."""
+
     SYSTEM = "system", "Follow the System"
     LIGHT = "light", "Light"
     DARK = "dark", "Dark"

@@ -59,7 +59,7 @@ class Autosave(QObject):
             kind.changed.connect(self._schedule)
 
     def write(self) -> None:
-        """Copy each work that has changed."""
+        """Copy each unsaved study or course that has changed."""
         self._tried.clear()
         self._write_next()
 
