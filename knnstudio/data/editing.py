@@ -63,6 +63,10 @@ def with_feature_typed(dataset: Dataset, row: int, feature: int, text: str) -> D
     if np.array_equal(x[feature], value, equal_nan=True):
         return dataset
     x[feature] = value
+    # A split that was saved by the groups in this column no longer keeps them together.
+    saved = tuple(each for each in dataset.fold_keys.saved if each.splitting.group != column.name)
+    if len(saved) < len(dataset.fold_keys.saved):
+        dataset = replace(dataset, fold_keys=replace(dataset.fold_keys, saved=saved))
     return dataset.with_point_moved(row, x, dataset.y[row])
 
 

@@ -36,7 +36,7 @@ def without_two_classes(study: Study, need: str) -> Advice | None:
 def without_rows(study: Study, least: int) -> Advice | None:
     if len(study.dataset) >= least:
         return None
-    text = f"This lab needs at least {least} training points."
+    text = f"This lab needs at least {counted(least, 'training point')}."
     if recipe := study.dataset.recipe:
         return _resized(text, recipe, default_recipe(recipe.generator).n)
     return _example(study, f"{text} Draw some on the Explore tab, or take an example.")

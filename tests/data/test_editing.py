@@ -8,8 +8,10 @@ from knnstudio.data.dataset import MISSING, Rows
 from knnstudio.data.generators import blank
 from knnstudio.engine.errors import InputError
 from knnstudio.engine.progress import drain
+from knnstudio.engine.validation.splits import Splitting
 from knnstudio.study.analyses.row_table import row_table
 from knnstudio.study.analyses.validation_setup import ValidationSetup
+from knnstudio.study.data_split import DataSplit
 from knnstudio.study.files.reading import load_study
 from knnstudio.study.files.writing import save_study
 from knnstudio.study.view_state import ViewState
@@ -87,3 +89,13 @@ def test_edits_leave_the_other_rows_in_their_folds_and_survive_a_file(study, tmp
     drain(save_study(tmp_path / "edited.knnstudy", replace(study, dataset=edited), ViewState()))
     loaded = drain(load_study(tmp_path / "edited.knnstudy"))[0].dataset
     assert (loaded.features, loaded.classes, folds(loaded)) == (edited.features, edited.classes, after)
+
+
+def test_a_row_moved_to_another_group_joins_its_fold_in_a_reopened_study(study, tmp_path):
+    grouped = replace(study, splitting=Splitting(folds=3)).with_group("site")
+    drain(save_study(tmp_path / "grouped.knnstudy", grouped, ViewState()))
+    loaded = drain(load_study(tmp_path / "grouped.knnstudy"))[0]
+    row = int(np.argmax(loaded.dataset.x[:, SITE] != loaded.dataset.features[SITE].levels.index("south")))
+    edited = replace(loaded, dataset=editing.with_feature_typed(loaded.dataset, row, SITE, "south"))
+    [folds] = DataSplit.of(edited).folds().of_row
+    assert len(set(zip(edited.dataset.x[:, SITE], folds, strict=True))) == 3

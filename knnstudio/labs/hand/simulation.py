@@ -85,9 +85,9 @@ def work_out(spec: CanvasSpec, k: int, query: Query) -> Steps[Working]:
     everyone, rows = explain(knn, found.query, len(knn.sample)), range(len(knn.sample))
     listed = Neighbours(everyone.distance[None], everyone.rows[None], None)
     [tally] = tallies(listed, np.array([k]), spec.model.weights)
-    by_row, bandwidth = np.argsort(everyone.rows), float(tally.places.bandwidths(listed)[0, 0])
+    by_row, bandwidth = np.argsort(everyone.rows), float(tally.members.bandwidths(listed)[0, 0])
     distance, rank = everyone.distance[by_row], listed.tie_spans[0][0, by_row] + 1
-    membership = tally.places.membership(len(rows))[0, by_row]
+    membership = tally.members.at_last_k(len(rows))[0, by_row]
     weight, order = tally.parts(listed.distance.shape)[0, by_row], np.argsort(rank, kind="stable")
     assert isinstance(knn.metric, Norm)
     arithmetic, digits = Arithmetic.of(knn.metric, found.query, distance), _digits(distance, membership)
