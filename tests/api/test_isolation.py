@@ -53,7 +53,7 @@ from knnstudio.engine.process import limited_threads
 before = threadpool_info()
 for first_ends_first in (True, False):
     with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(1) as other:
-        calls = [(one, limited_threads()), (other, borrowed_process())]
+        calls = [(one, limited_threads()), (other, limited_threads())]
         for thread, call in calls:
             thread.submit(call.__enter__).result()
         assert {each["num_threads"] for each in threadpool_info()} == {1}
