@@ -29,11 +29,14 @@ class PowerControl(QWidget):
         self.slider.sliderPressed.connect(self._begin_drag)
         self.slider.valueChanged.connect(self._slide)
         ignore_passing_wheel(self.slider)
-        self.setLayout(row(self.box, self.slider, stretch=self.slider))
+        # The box gives up the room that it keeps for p = 100, so that the slider is worth dragging.
+        self.setLayout(layout := row(self.box, self.slider))
+        layout.setStretch(0, 2)
+        layout.setStretch(1, 3)
 
     def sizeHint(self) -> QSize:
-        """Room for a slider that is worth dragging, where there is any to spare."""
-        return super().sizeHint() + QSize(5 * self.fontMetrics().height(), 0)
+        """A slider's own hint doesn't grow with the text."""
+        return super().sizeHint() + QSize(2 * self.fontMetrics().height(), 0)
 
     def show_study(self, study: Study) -> None:
         self.box.show_value(study.model.p)

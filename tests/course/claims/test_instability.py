@@ -34,5 +34,6 @@ def test_100_neighbours_agree_on_a_wrong_probability():
 def test_100_neighbours_trade_variance_for_far_more_bias():
     shown = Shown("instability", 5)
     assert shown.study.k == 100 and Shown("instability", 3).solution.text == "The variance"
+    assert shown.value("bias.bias_squared k=1") < 0.01 * shown.value("bias.variance k=1")
     assert shown.value("bias.variance") < shown.value("bias.variance k=15") / 3
     assert shown.value("bias.bias_squared") > 3 * shown.value("bias.bias_squared k=15")

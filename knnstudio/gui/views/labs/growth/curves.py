@@ -31,8 +31,8 @@ def _learners(curves: ErrorCurves, fixed: ErrorCurves | None) -> Iterator[tuple[
 
 def style_of(name: str, theme: Theme) -> tuple[Colour, str]:
     styles: dict[str, tuple[Colour, str]] = {
-        "one_nn": (theme.class_colour(1), "t1"),
-        "current_k": (theme.class_colour(0), "o"),
+        "one_nn": (theme.class_colour(2), "t1"),
+        "current_k": (theme.accent, "o"),
         "growing_k": (theme.test, "s"),
         "linear": (theme.linear, "d"),
     }
