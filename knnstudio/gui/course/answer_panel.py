@@ -57,7 +57,7 @@ class AnswerPanel(QStackedWidget):
         theme = self._context.appearance.theme
         longest = max(question.options, key=len, default="0.000")
         mark = f"**✗ Not quite.** You said {longest}. The answer is {longest}."
-        result = likely_size(f"{mark} {question.why}", width, theme)
+        result = likely_size(f"{mark}\n\n{question.why}", width, theme)
         if question.kind is not QuestionKind.CHOICE:
             return max(result[1], 48 * theme.scale)
         columns, height = self._option_shape(question, width)
@@ -107,7 +107,7 @@ class AnswerPanel(QStackedWidget):
         sizes = [likely_size(each, width - left - right, theme) for each in question.options] or [(0, 0)]
         fitting = width // (max(size[0] for size in sizes) + left + right + 2 * GAP)
         columns = next((each for each in (count, 2) if 0 < each <= fitting), 1)
-        return columns, max(size[1] for size in sizes) + top + bottom + 2
+        return columns, max(size[1] for size in sizes) + top + bottom + 4
 
     def _offer(self, question: Question) -> None:
         for chooser, _ in self.options:
@@ -175,4 +175,4 @@ class AnswerPanel(QStackedWidget):
         else:
             values["mark.problem"] = marked and f"This can't be marked. {marked}"
             mark = "{{mark.problem}}" if marked else "…"
-        self.result.show_text(f"{mark} {question.why}", values)
+        self.result.show_text(f"{mark}\n\n{question.why}", values)

@@ -2,7 +2,7 @@
 
 import re
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QColor, QResizeEvent, QTextOption
 from PySide6.QtWidgets import QFrame, QSizePolicy, QTextEdit
 
@@ -25,6 +25,7 @@ class TextView(QTextEdit):
         self._text = ""
         self._values: dict[str, Value] = {}
         self._sizes = list(TEXT_SIZES)
+        self._fitted_to = QSize()
         self._page = _page(self)
         self.setDocument(self._page)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -32,7 +33,6 @@ class TextView(QTextEdit):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAcceptDrops(False)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setStyleSheet("QTextEdit { background: transparent; }")
         appearance.changed.connect(self._fit_afresh)
@@ -48,7 +48,8 @@ class TextView(QTextEdit):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        if event.size().height() != event.oldSize().height() or not self.verticalScrollBar().maximum():
+        if self.size() != self._fitted_to:  # the event also comes when a scroll bar does
+            self._fitted_to = self.size()
             self._fit_afresh()
 
     def changeEvent(self, event: QEvent) -> None:
@@ -66,7 +67,8 @@ class TextView(QTextEdit):
         while True:
             look = theme.font(self._sizes[0]), QColor(theme.ink), self.devicePixelRatioF()
             trial.show_text(self._text, self._values, *look)
-            if trial.size().height() <= self.height() or len(self._sizes) == 1:
+            fits = trial.size().height() <= self.height() and trial.idealWidth() <= self.width()
+            if fits or len(self._sizes) == 1:
                 break
             del self._sizes[0]
         self._page.show_text(self._text, self._values, *look)

@@ -133,7 +133,7 @@ def test_a_choice_hides_its_result_until_it_is_made(app, option, mark):
     assert (concealed(app), app.document.view_state.page) == (("-train",), "explore")
     assert not app.errors.readings["Train"].isVisible() and not result(bar)
     app.press(option)
-    assert result(bar) == f"{mark} The answer is “One”. It is 0."
+    assert result(bar) == f"{mark} The answer is “One”.\nIt is 0."
     assert app.errors.readings["Train"].isVisible()
     app.key("Ctrl+2")
     assert app.document.view_state.page == "results"
@@ -175,7 +175,7 @@ def test_a_clicker_reveals_then_moves_on_and_changes_no_control(app, forward, ba
         before = app.study
         app.control(name).setFocus()
         app.key(forward)
-        assert (app.study, result(bar)) == (before, "The answer is “One”. It is 0.")
+        assert (app.study, result(bar)) == (before, "The answer is “One”.\nIt is 0.")
         app.key(forward)
         assert (app.study.step, app.study.k) == (2, 5)
         app.key(back)
