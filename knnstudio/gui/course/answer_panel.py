@@ -46,7 +46,9 @@ class AnswerPanel(QStackedWidget):
         self.check = button("", "Mark this answer, and show the result.", self._check)
         self.check.setProperty("role", "primary")
         self.result = TextView(context.appearance)
-        self._choosing = boxed(column(self._grid, None))
+        choosing = column(self._grid, None, spacing=0)
+        choosing.setStretch(0, 1000)  # the options take their full height first
+        self._choosing = boxed(choosing)
         self._entering = boxed(column(row(self.number, self._unit, self.check, None), self.hint, None))
         for each in (self._choosing, self._entering, self.result):
             self.addWidget(each)

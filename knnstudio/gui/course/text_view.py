@@ -88,7 +88,7 @@ def likely_size(text: str, width: float, theme: Theme) -> tuple[float, float]:
     page, font = _page(None), theme.font(TEXT_SIZES[0])
     page.show_text(PIECE.sub(stand_in, text), {}, font, QColor(theme.ink), 1)
     page.setTextWidth(width)
-    extra = sum(2.2 if TALL_FORMULA.search(formula) else 0.6 for formula in formulas) + 0.5 * ("$" in text)
+    extra = sum(2.5 if TALL_FORMULA.search(formula) else 1.0 for formula in formulas) + 0.5 * ("$" in text)
     return page.idealWidth(), page.size().height() + extra * font.pixelSize()
 
 

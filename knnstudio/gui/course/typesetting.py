@@ -95,6 +95,8 @@ class CourseText(QTextDocument):
         if match[1]:
             block = cursor.blockFormat()
             block.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+            block.setTopMargin(size / 6)
+            block.setBottomMargin(size / 6)
             cursor.setBlockFormat(block)
 
 

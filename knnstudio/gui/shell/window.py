@@ -33,7 +33,7 @@ from knnstudio.gui.widgets.basic import action, boxed, column, commit_typing, ro
 
 TITLE_BAR_HEIGHT = 40
 FIRST_SIZE = QSize(1280, 720)
-SIDEBAR_WIDTH, INSPECTOR_WIDTH = 250, 300
+SIDEBAR_WIDTH, INSPECTOR_WIDTH, LEAST_INSPECTOR_WIDTH = 250, 300, 250
 ROOM_FOR_BOTH = 1500  # in a narrower window, the course editor takes the inspector's place
 
 
@@ -138,7 +138,6 @@ class MainWindow(QMainWindow):
         self.tabs.lock(self.context.withholding)
         self.k_bar.offer(self.tabs.page.uses_k)
         info = PAGES.get(view_state.page)
-        self.k_bar.sizes.setHidden(info is not None and info.tab == "Labs")  # labs have sizes of their own
         self.sidebar.leave_out(self.tabs.page.unused_controls)
         pinned = view_state.pinned is not None and view_state.page in ("explore", "rows")
         presentation.offer(controls=not (lecturing or filled), neighbours=pinned)
@@ -150,7 +149,11 @@ class MainWindow(QMainWindow):
             left = self.splitter.sizes()[0]
             self.splitter.setSizes([left, self.splitter.width() - left - INSPECTOR_WIDTH, INSPECTOR_WIDTH])
         if self.inspector:
+            self.inspector.setMinimumWidth(round(LEAST_INSPECTOR_WIDTH * self.context.appearance.theme.scale))
             self.inspector.setVisible(pinned)
+        # Labs have sizes of their own, and beside a large inspector the slider needs the room.
+        in_lab = info is not None and info.tab == "Labs"
+        self.k_bar.sizes.setHidden(in_lab or (pinned and self.context.appearance.presenting))
 
     def show_on_screen(self) -> None:
         """On a first start, fill a screen that has no room for the title bar as well."""

@@ -88,7 +88,6 @@ class Inspector(Page):
         summary = top, self._typed, self.verdict, options, self.votes, self.remarks
         tables = self.neighbours, self.features, self._legend
         self.setLayout(column(*summary, *tables, margins=(8, 2, 8, 6), spacing=5))
-        self.setMinimumWidth(250)
 
     def refresh(self) -> None:
         study, view_state = self.context.study, self.context.document.view_state
