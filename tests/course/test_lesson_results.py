@@ -32,3 +32,8 @@ def test_a_lesson_gives_its_whole_result(name):
     study, view_state = drain(open_lesson(name))
     assert (study.dataset.name, study.k, view_state.page) == RELEASED[name]
     assert study.splitting.scheme is not Scheme.NONE and not (view_state.hidden or view_state.maximised)
+
+
+def test_a_lesson_that_starts_with_a_drawing_gives_its_curves():
+    curse, manifold, digits = (drain(open_lesson(name))[0].labs for name in ("curse", "manifold", "digits"))
+    assert (curse.curse.view, manifold.curse.view, digits.digits.view) == ("edges", "errors", "neighbours")

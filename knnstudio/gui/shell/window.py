@@ -132,7 +132,6 @@ class MainWindow(QMainWindow):
         lecturing, presentation = self.context.lecturing, self.presentation
         self.sidebar.keep_only(step.controls if step and lecturing else None, self.strip)
         filled = self.tabs.page.has_maximised and not (step and step.controls)  # a step's controls stay
-        self.sidebar.setVisible(not (lecturing or filled) and presentation.wants(presentation.controls))
         for bar in (self.tabs.tabBar(), *self.tabs.choosers):
             bar.setHidden(lecturing)
         self.tabs.lock(self.context.withholding)
@@ -140,20 +139,24 @@ class MainWindow(QMainWindow):
         info = PAGES.get(view_state.page)
         self.sidebar.leave_out(self.tabs.page.unused_controls)
         pinned = view_state.pinned is not None and view_state.page in ("explore", "rows")
-        presentation.offer(controls=not (lecturing or filled), neighbours=pinned)
         crowded = self.authoring.docked and self.width() < ROOM_FOR_BOTH * self.context.appearance.theme.scale
-        pinned = pinned and presentation.wants(presentation.neighbours) and not crowded
-        if pinned and self.inspector is None:
+        inspecting = pinned and presentation.wants(presentation.neighbours) and not crowded
+        # At a presentation's size there is room for one panel beside the plots.
+        tight = inspecting and self.context.appearance.presenting
+        has_room = not (lecturing or filled or tight)
+        presentation.offer(controls=has_room, neighbours=pinned)
+        self.sidebar.setVisible(has_room and presentation.wants(presentation.controls))
+        if inspecting and self.inspector is None:
             self.inspector = Inspector(self.context)
             self.splitter.addWidget(self.inspector)
             left = self.splitter.sizes()[0]
             self.splitter.setSizes([left, self.splitter.width() - left - INSPECTOR_WIDTH, INSPECTOR_WIDTH])
         if self.inspector:
             self.inspector.setMinimumWidth(round(LEAST_INSPECTOR_WIDTH * self.context.appearance.theme.scale))
-            self.inspector.setVisible(pinned)
+            self.inspector.setVisible(inspecting)
         # Labs have sizes of their own, and beside a large inspector the slider needs the room.
         in_lab = info is not None and info.tab == "Labs"
-        self.k_bar.sizes.setHidden(in_lab or (pinned and self.context.appearance.presenting))
+        self.k_bar.sizes.setHidden(in_lab or tight)
 
     def show_on_screen(self) -> None:
         """On a first start, fill a screen that has no room for the title bar as well."""

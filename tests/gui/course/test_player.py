@@ -199,6 +199,12 @@ def test_outside_presentation_only_the_page_keys_step_and_not_in_a_table(app):
 def test_a_click_draws_only_where_the_step_invites_it(app):
     app.key("F5")
     assert app.explore.pointer.tool is Tool.INSPECT and app.control("Vote ties")
+    app.click((0, 0))
+    assert app.window.inspector.isVisible() and not app.control("Vote ties")
+    app.press("Inspector")
+    assert app.control("Vote ties")
+    app.press("Inspector")
+    app.key("Esc")
     app.press("Controls")
     assert not app.control("Vote ties")
     play(app, 0)
