@@ -10,6 +10,7 @@ from knnstudio.course.builtin import builtin_course
 from knnstudio.course.course import StepRef
 from knnstudio.gui.appearance import Mode
 from knnstudio.gui.context import AppContext
+from knnstudio.gui.course.reader import Reader
 from knnstudio.gui.shell.app import first_study
 from knnstudio.gui.shell.window import MainWindow
 
@@ -54,9 +55,11 @@ class Driver:
         return stopped
 
     def settle(self):
-        wait_until(
-            lambda: not (self.context.worker.busy or self.window.workflows.busy or self.window.tabs.page.busy)
-        )
+        def busy():
+            parts = self.context.worker, self.window.workflows, self.window.tabs.page
+            return any(each.busy for each in (*parts, *self.window.navigation.findChildren(Reader)))
+
+        wait_until(lambda: not busy())
 
     def show(self, study):
         self.document.edit("Open", lambda _: study)

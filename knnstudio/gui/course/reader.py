@@ -86,6 +86,10 @@ class Reader(QObject):
         self._patience.timeout.connect(self._lose_patience)
         worker.changed.connect(self._wake)
 
+    @property
+    def busy(self) -> bool:
+        return self._soon.isActive() or self._computing.busy or self._reading.busy
+
     def request(self, passage: Passage | None) -> None:
         """Read this passage next. None stops all reading."""
         before, self._wanted = self._wanted, passage
