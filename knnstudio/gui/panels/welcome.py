@@ -9,7 +9,10 @@ from knnstudio.gui.context import AppContext
 from knnstudio.gui.widgets.basic import action, action_button, button, label, row
 
 DISMISSED = "welcome_dismissed"
-TEXT = "Each place is coloured by the vote of its k nearest points. Drag k below to see the map change."
+TEXT = (
+    "Each place is coloured by the vote of its k nearest points, and the curves show the errors. "
+    "Try dragging k."
+)
 
 
 def is_dismissed() -> bool:

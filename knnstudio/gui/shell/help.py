@@ -1,4 +1,4 @@
-"""The Help menu's two windows."""
+"""The Help menu's windows."""
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMessageBox, QWidget
@@ -40,6 +40,12 @@ def show_shortcuts(window: QWidget) -> None:
     dialog.setLayout(column(table, dialog.buttons, margins=10))
     dialog.resize(460, 600)
     dialog.open()
+
+
+def show_manual(window: QWidget, book: str) -> None:
+    from knnstudio.gui.shell.manual import ManualWindow
+
+    (window.findChild(ManualWindow) or ManualWindow(window)).show_book(book)
 
 
 def show_about(window: QWidget) -> None:

@@ -145,7 +145,10 @@ class Menus:
     def add_help(self) -> None:
         shortcuts = action(self._window, "&Shortcuts", partial(help.show_shortcuts, self._window), "F1")
         about = action(self._window, "&About kNN Studio", partial(help.show_about, self._window))
-        self._menu("&Help", shortcuts, about)
+        show = partial(help.show_manual, self._window)
+        guide = action(self._window, "&Guide", partial(show, "Guide"), "Shift+F1")
+        glossary = action(self._window, "G&lossary", partial(show, "Glossary"))
+        self._menu("&Help", guide, glossary, shortcuts, None, about)
 
     def _set_mode(self, mode: Mode) -> None:
         self._context.appearance.set_mode(mode)
