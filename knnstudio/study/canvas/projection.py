@@ -37,6 +37,7 @@ class CanvasAxis:
 
     title: str
     ticks: tuple[str, ...] = ()
+    term: str = ""  # in the glossary, where the title is a name from the data
 
 
 @dataclass(frozen=True)
@@ -98,8 +99,8 @@ class Projection:
         if columns:
             levels = tuple((self._shown[axis], count) for axis, count in self._levels.items())
             self.plane = replace(Plane.along(tuple(self._shown), origin), levels=levels)
-            axes = [CanvasAxis(column.name, column.levels) for column in columns]
-            self.axes = (*axes, CanvasAxis(split.dataset.target, split.dataset.classes))[:2]
+            axes = [CanvasAxis(column.name, column.levels, "Feature") for column in columns]
+            self.axes = (*axes, CanvasAxis(split.dataset.target, split.dataset.classes, "Target"))[:2]
         else:
             self._components = components = Components(training, spec.model)
             centre = np.where(training.categorical | bool(self._slice_row), origin, components.mean)

@@ -133,4 +133,7 @@ def test_a_user_s_names_are_never_taken_for_terms(app, tmp_path):
     weights = [
         header_tip(neighbours, at) for at, name in enumerate(neighbours.cells.names) if name == "weight"
     ]
+    for lab in ("hand", "kdtree"):
+        app.open(lab)
+        assert explanation("Density") not in dict(meanings(app)).values() and not unexplained(app)
     assert weights == [tip(explanation("Weights")), tip("weight")]

@@ -44,8 +44,7 @@ class CanvasFigure:
     def draw(self, sketch: Sketch) -> None:
         picture, scene = self.picture, self.picture.scene
         dataset = scene.spec.split.dataset
-        terms = ["Feature"] * len(scene.spec.axes) + ["Target"] if scene.spec.axes else ["", ""]
-        sketch.x, sketch.y = (Scale(a.title, names=a.ticks, term=terms[i]) for i, a in enumerate(scene.axes))
+        sketch.x, sketch.y = (Scale(axis.title, names=axis.ticks, term=axis.term) for axis in scene.axes)
         sketch.title = self.title or f"{'Decision map' if dataset.classes else 'Fit'}, k = {picture.k:,}"
         sketch.caption, sketch.square = self.caption or scene.caption, scene.square
         if picture.problem and dataset.is_table:

@@ -35,7 +35,7 @@ def draw_working(working: Working, stage: Stage, sketch: Sketch) -> None:
     corners = np.vstack([frame, at + np.outer([-0.02, 0.02], np.ptp(frame, axis=0))])
     spans = zip(corners.min(axis=0).tolist(), corners.max(axis=0).tolist(), strict=True)
     sketch.x, sketch.y = (
-        Scale(a.title, names=a.ticks, span=s) for a, s in zip(scene.axes, spans, strict=True)
+        Scale(a.title, names=a.ticks, span=s, term=a.term) for a, s in zip(scene.axes, spans, strict=True)
     )
     sketch.title = found.summary if stage is Stage.VOTE else f"One prediction, k = {found.k}"
     sketch.square = scene.square

@@ -84,7 +84,9 @@ def visit_numbers(search: Search) -> Numbers:
 def _frame_plane(tree: Tree, sketch: Sketch) -> None:
     root = tree.cells[0]
     spans, sides = root.box.T.tolist(), np.ptp(root.box, axis=0)
-    sketch.x, sketch.y = (Scale(name, span=tuple(span)) for name, span in zip(tree.names, spans, strict=True))
+    sketch.x, sketch.y = (
+        Scale(name, span=tuple(span), term="Feature") for name, span in zip(tree.names, spans, strict=True)
+    )
     sketch.gridlines, sketch.square = False, bool(sides.max() < 2 * sides.min())
     sketch.strokes(_corners([root])[0, [0, 1, 2, 3, 0]], sketch.pen(sketch.theme.muted, 1))
 
