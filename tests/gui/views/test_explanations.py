@@ -53,7 +53,7 @@ def meanings(app):
                     )
         elif isinstance(widget, CONTROLS) and not widget.objectName().startswith(("qt_", "Scroll")):
             name = widget.accessibleName() or (widget.text() if hasattr(widget, "text") else repr(widget))
-            yield f"control: {name}", widget.toolTip()
+            yield f"control: {name}", widget.toolTip() or widget.parentWidget().toolTip()
 
 
 def unexplained(app):

@@ -25,6 +25,7 @@ from knnstudio.gui.widgets.forms import NumberBox, options_of
 from knnstudio.labs.folds import FoldsView, simulation
 from knnstudio.labs.folds.simulation import MOST_SHUFFLED_ROWS, SchemeCurves, ShuffleResults
 from knnstudio.labs.folds.splits import SplitErrors, SplitFit
+from knnstudio.manual.glossary import explanation
 from knnstudio.study.analyses.validation_setup import ValidationSetup
 from knnstudio.study.numbers import Numbers, labelled, padded
 from knnstudio.study.study import Overlay, Study
@@ -45,10 +46,10 @@ class FoldsPage(LabPage):
         super().__init__(context)
         self.add_views(FoldsView)
         schemes = options_of(scheme for scheme in Scheme if scheme is not Scheme.NONE)
-        self.add_choice("By", "splitting.scheme", schemes, "How the training rows are split.")
-        self.control().number("Folds", "splitting.folds", (2, 1000), "The number of parts.", in_folds)
+        self.add_choice("By", "splitting.scheme", schemes, explanation("Scheme"))
+        self.control().number("Folds", "splitting.folds", (2, 1000), explanation("Folds"), in_folds)
         self.control().number(
-            "Repeats", "splitting.repeats", (1, MAX_REPEATS), "Shuffles to average.", in_folds
+            "Repeats", "splitting.repeats", (1, MAX_REPEATS), explanation("Repeats"), in_folds
         )
         self._split = NumberBox(lambda split: self._choose(split, "split by key"), 1, 1_000_000)
         self._split.setWrapping(True)
