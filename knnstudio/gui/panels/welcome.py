@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFrame
 
 from knnstudio.gui.context import AppContext
@@ -32,6 +32,8 @@ class WelcomeLine(QFrame):
         course = button("Start the course", "Learn kNN step by step, from a worked example.", start_course)
         course.clicked.connect(self._dismiss)
         table = button("Open a table…", "Try kNN on a CSV file or a spreadsheet of your own.", open_table)
+        for each in (course, table):  # a click leaves the focus on the slider of k
+            each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         close = action(self, "Dismiss", self._dismiss, hint="Don't show this line again")
         parts = text, course, table, action_button(context.set_icon(close, "close"))
         self.setLayout(row(*parts, margins=(10, 3, 4, 3), stretch=text))
