@@ -54,7 +54,8 @@ def export_sweep(context: AppContext, path: Path, speed: float = 1) -> Workflow:
             plot.set_theme(LIGHT)  # at normal size, even while presenting
         canvas, errors = map(cleanup.enter_context, map(render.offscreen_copy, plots, SIZES))
 
-        ks, frames = sweep_ks(int(page.errors.curves.ks[-1])), []
+        ks = sweep_ks(int(page.errors.curves.ks[-1]))
+        frames: list[Array] = []
         for k in ks:
             frozen.document.show(replace(frozen.study, k=k))
             canvas.show_figure((yield plots[0].refine(canvas.grid(SIZES[0].scale))))

@@ -59,7 +59,8 @@ class ManualWindow(dialogs.Dialog):
         for book in BOOKS:
             self.books.addTab(book)
         self.search = named(QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search")
-        self.contents = named(QListWidget(wordWrap=True), "Topics")
+        self.contents = named(QListWidget(), "Topics")
+        self.contents.setWordWrap(True)
         self.contents.setFixedWidth(14 * self.fontMetrics().height())
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.text = named(QTextBrowser(openLinks=False), "Text")
