@@ -33,10 +33,10 @@ def test_the_slider_follows_keys_and_the_mouse_and_recomputes_no_curve(app):
 
 
 def test_dragging_the_k_line_is_one_undo_step_on_either_axis(app):
-    app.drag((1.2, 0.1), (0.9, 0.1), (0.7, 0.1), plot=app.errors.plot)
+    app.drag((1.2, 0.25), (0.9, 0.25), (0.7, 0.25), plot=app.errors.plot)
     assert (app.study.k, app.document.history.count()) == (5, 1)
     app.pick("Horizontal axis of the errors", "n / k")
-    app.click((1, 0.1), plot=app.errors.plot)
+    app.click((1, 0.25), plot=app.errors.plot)
     assert app.study.k == 20
 
 

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QColor
 
 from knnstudio.engine.arrays import Array
 from knnstudio.engine.validation.scores import Score
@@ -27,6 +28,7 @@ from knnstudio.labs.folds.simulation import MOST_SHUFFLED_ROWS, SchemeCurves, Sh
 from knnstudio.labs.folds.splits import SplitErrors, SplitFit
 from knnstudio.manual.glossary import explanation
 from knnstudio.study.analyses.validation_setup import ValidationSetup
+from knnstudio.study.hidden import class_id
 from knnstudio.study.numbers import Numbers, labelled, padded
 from knnstudio.study.study import Overlay, Study
 from knnstudio.study.view_state import axes_key
@@ -120,17 +122,26 @@ def _draw_diagram(split: SplitFit, sketch: Sketch) -> None:
     names = tuple(f"{each + 1:,}" for each in diagram.splits[::-1].tolist())
     sketch.x = Scale("Training rows", span=(0, width))
     sketch.y = Scale("Split", names=names, span=(-0.5, count - 0.5))
-    hues = [theme.class_colour(c) for c in range(len(classes))] or [theme.class_colour(0)]
+    hues = [theme.class_colour(c) for c in range(len(classes))] or [QColor(theme.cv)]
     palette = np.array(
         [[theme.tint(hue, strength).rgba() for hue in hues] for strength in (0.2, 1)], np.uint32
     )
+    blank = QColor(theme.paper).rgba()
+    palette[[name in sketch.hidden for name in ("trains", "held_out")]] = blank
+    palette[:, [class_id(c) in sketch.hidden for c in range(len(hues))]] = blank
     colours = palette[diagram.held[::-1].astype(int), diagram.sample.y if classes else 0]
     if count <= FEW:
         colours = colours.repeat(BAR_HEIGHT, axis=0)
-        colours[::BAR_HEIGHT] = colours[BAR_HEIGHT - 1 :: BAR_HEIGHT] = theme.tint(theme.paper, 1).rgba()
+        colours[::BAR_HEIGHT] = colours[BAR_HEIGHT - 1 :: BAR_HEIGHT] = blank
     sketch.image(colours, 0, width, -0.5, count - 0.5)
-    sketch.keys += [Key("Strong: held out", fill=hues[0]), Key("Pale: trains", fill=theme.tint(hues[0], 0.2))]
-    sketch.keys += [Key(name, fill=hue, term="Class") for name, hue in zip(classes, hues, strict=False)]
+    keys = {
+        "held_out": Key("Strong: held out", fill=hues[0]),
+        "trains": Key("Pale: trains", fill=theme.tint(hues[0], 0.2)),
+        **{class_id(c): Key(name, fill=hues[c], term="Class") for c, name in enumerate(classes)},
+    }
+    for name, key in keys.items():
+        with sketch.part(name):
+            sketch.keys.append(key)
     level, half = float(diagram.splits[-1] - split.index), max(0.47, count / 150)
     corners = np.array([[0, -1], [width, -1], [width, 1], [0, 1], [0, -1]]) * (1, half) + (0, level)
     sketch.strokes(corners, sketch.pen(theme.ink, 1.8))
@@ -160,9 +171,11 @@ def _draw_canvas(split: SplitFit, sketch: Sketch) -> None:
     if classes:
         wrong = split.places[split.actual != split.predicted]
         sketch.dots(wrong, theme.wrong, "Misclassified", size=size + 9)
-        sketch.class_dots(split.places, split.actual, classes, size, keyed=False)
-    else:
-        sketch.dots(split.places, theme.ink, size=size / 2)
+    with sketch.part("held_out"):
+        if classes:
+            sketch.class_dots(split.places, split.actual, classes, size, keyed=False)
+        else:
+            sketch.dots(split.places, theme.ink, size=size / 2)
     if split.picture.problem:
         sketch.caption = f"There is no map under the {split.picture.scene.spec.model.metric.label} distance."
 
@@ -175,8 +188,9 @@ def _draw_errors(found: SplitErrors, split: SplitFit, sketch: Sketch) -> None:
     sketch.x = Scale("Split", names=tuple(f"{n + 1:,}" for n in page.tolist()), span=(-0.6, len(page) - 0.4))
     sketch.y = error_scale("Error" if classes else "MSE", classes, from_zero(1.15 * errors.max(initial=mean)))
     bars = np.stack([x[:, None] + [-0.4, -0.4, 0.4, 0.4], errors[:, None] * [0, 1, 1, 0]], axis=-1)
-    sketch.areas(bars, faded(theme.cv, 0.3), "On its held-out rows")
-    sketch.areas(bars[found.splits[shown] == split.index], faded(theme.cv, 0.6))
+    with sketch.labelled(name := "On its held-out rows"):
+        sketch.areas(bars, faded(theme.cv, 0.3), name)
+        sketch.areas(bars[found.splits[shown] == split.index], faded(theme.cv, 0.6))
     name = "Mean: the CV error" if found.setup.score is Score.ERROR else "Mean, not balanced"
     with sketch.part("cv"):
         sketch.level(mean, sketch.pen(theme.cv, 2.4), name)

@@ -264,7 +264,8 @@ def _draw_manifold(knn: ErrorCurves, _: ErrorCurves | None, sketch: Sketch) -> N
     sketch.caption = (
         f"The points stay on a {'curve' if knn.x[0] == 1 else 'curved sheet'} inside the p dimensions."
     )
-    marks.banded(sketch, knn.x, knn.column(MANIFOLD), sketch.theme.test, "kNN on the manifold", "s")
+    colour = sketch.theme.class_colour(1)
+    marks.banded(sketch, knn.x, knn.column(MANIFOLD), colour, "kNN on the manifold", "s")
     marks.banded(sketch, knn.x, knn.column(IRRELEVANT), sketch.theme.accent, "kNN with noise")
     marks.draw_floor(sketch, knn)
 

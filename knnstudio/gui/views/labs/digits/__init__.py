@@ -233,8 +233,8 @@ def _draw_errors(scored: ScoredImages, k: int, sketch: Sketch) -> None:
     sketch.title = "Test error (%) against k"
     sketch.x, sketch.y = count_scale(int(ks[-1]), ""), Scale(span=(0, np.nan), whole=100)
     sketch.upright(k, sketch.pen(theme.muted, 1, DASHED))
-    for metric, errors, colour in zip(METRICS, scored.errors, (theme.train, theme.accent), strict=False):
-        curve = ks <= CURVE_LIMIT
+    for index, (metric, errors) in enumerate(zip(METRICS, scored.errors, strict=False)):
+        curve, colour = ks <= CURVE_LIMIT, theme.class_colour(index)
         with sketch.labelled(metric.label):
             sketch.line(ks[curve], 100 * errors[curve], sketch.pen(colour), metric.label)
             sketch.dots(np.column_stack([ks, 100 * errors])[ks == k], colour, size=8)

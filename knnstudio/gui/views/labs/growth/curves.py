@@ -33,7 +33,7 @@ def style_of(name: str, theme: Theme) -> tuple[Colour, str]:
     styles: dict[str, tuple[Colour, str]] = {
         "one_nn": (theme.class_colour(2), "t1"),
         "current_k": (theme.accent, "o"),
-        "growing_k": (theme.test, "s"),
+        "growing_k": (theme.class_colour(1), "s"),
         "linear": (theme.linear, "d"),
     }
     return styles[name]
