@@ -238,30 +238,39 @@ class Tag(Layer):
 
 
 class Callout(Layer):
-    """A tag near a place, `gap` pixels clear of the `avoided` places, or of as many as can be."""
+    """A tag near a place, `gap` pixels clear of the `avoided` places, or of as many as can be.
 
-    def box(self, place: Array, avoided: Array, gap: float, text: str, style: TagStyle) -> QRectF:
+    It keeps off the vertices of an `outline` too, unless that takes it far away.
+    """
+
+    def box(
+        self, place: Array, avoided: Array, outline: Array, gap: float, text: str, style: TagStyle
+    ) -> QRectF:
         box, target = _tag_box(self._box, text, style), self.pixels(place)
         half = np.array(box.size().toTuple()) / 2
         # The centres to try are a grid through the place, so that the tag moves smoothly with it.
         offsets = np.linspace(-1, 1, 2 * CALLOUT_STEPS + 1)[:, None] * self.extent
         xs, ys = np.minimum(np.maximum(target + offsets, half + 2), self.extent - half - 2).T
-        points = self.pixels(avoided)
-        across, down = (
-            (np.abs(centres[:, None] - points[:, axis]) < half[axis] + gap).astype(np.float32)
-            for axis, centres in enumerate((xs, ys))
-        )
+
+        def covered(places: Array, reach: Array) -> Array:
+            x, y = self.pixels(places).T
+            across, down = np.abs(xs[:, None] - x) < reach[0], np.abs(ys[:, None] - y) < reach[1]
+            return across.astype(float) @ down.T.astype(float)
+
         # Above is preferred, since the mouse pointer hangs below.
-        away = np.hypot((xs - target[0])[:, None], (ys - target[1]) * np.where(ys > target[1], 1.8, 1))
-        column, row = np.unravel_index(np.argmin(FAR * (across @ down.T).astype(float) + away), away.shape)
+        away = np.hypot((xs - target[0])[:, None], (ys - target[1]) * np.where(ys > target[1], 1.5, 1))
+        cost = (
+            away
+            + FAR * covered(avoided, half + gap)
+            + self.extent.max() / 2 * (covered(outline, half + 3) > 0)
+        )
+        column, row = np.unravel_index(np.argmin(cost), cost.shape)
         box.moveCenter(QPointF(xs[column], ys[row]))
         return box
 
-    def draw(
-        self, painter: QPainter, place: Array, avoided: Array, gap: float, text: str, style: TagStyle
-    ) -> None:
+    def draw(self, painter: QPainter, place: Array, *content: Any) -> None:
         if self._box.adjusted(-1, -1, 1, 1).contains(*self.pixels(place)):
-            _paint_tag(painter, self.box(place, avoided, gap, text, style), text, style)
+            _paint_tag(painter, self.box(place, *content), *content[-2:])
 
 
 def _tag_box(view: QRectF, text: str, style: TagStyle) -> QRectF:

@@ -195,9 +195,11 @@ class Sketch:
         place, lift = self._places([x], [y], False)[0], lift * self.theme.scale
         self.marks.append((items.Tag, (place, (0.5, 0.0), lift, text, self._tag_style(accent))))
 
-    def callout(self, place: Array, text: str, avoided: Array, gap: float, *, accent: bool = False) -> None:
-        """A label as near to a place as it can be while `gap` pixels from the `avoided` places (m, 2)."""
-        content = place, avoided, gap * self.theme.scale, text, self._tag_style(accent)
+    def callout(
+        self, place: Array, text: str, avoided: Array, outline: Array, gap: float, *, accent: bool
+    ) -> None:
+        """A label near a place, `gap` pixels from the `avoided` places, and off the outline if it can be."""
+        content = place, avoided, outline, gap * self.theme.scale, text, self._tag_style(accent)
         self.marks.append((items.Callout, content))
 
     def cross(self, place: Array, colour: Colour, size: float) -> None:

@@ -35,7 +35,7 @@ class ProbeMarks:
             for probe in probes:
                 marked = np.vstack([places for each in probes for places in (each.places, each.place)])
                 gap = LENS_RADIUS if self._is_crowded(probe) else TAG_GAP
-                sketch.callout(probe.place, probe.summary, marked, gap, accent=probe is pinned)
+                sketch.callout(probe.place, probe.summary, marked, probe.outline, gap, accent=probe is pinned)
 
     def _is_crowded(self, probe: Probe) -> bool:
         return self.rows > DENSE_ROWS and len(probe.places) <= MOST_SPOKES and len(probe.spec.axes) != 1
