@@ -56,7 +56,7 @@ class Inspector(Page):
         super().__init__(context)
         document = context.document
         self.probe: Probe | None = None
-        self._hidden: tuple[str, ...] = ()
+        self._look: tuple[object, ...] = ()
         self._probing = self.channel("Probing", canvas=True).on(drawable=self._show, failed=self._fail)
 
         self.heading, self.verdict = label("", "strong", wrap=True), label("", "figure", wrap=True)
@@ -102,8 +102,9 @@ class Inspector(Page):
         if view_state.pinned is not None:
             spec = CanvasSpec.of(study, view_state.row)
             self._probing.request(probe, spec, study.k, view_state.pinned, view_state.leave_out)
-        if view_state.hidden != self._hidden:
-            self._hidden = view_state.hidden
+        theme = self.context.appearance.theme
+        if (view_state.hidden, theme) != self._look:
+            self._look = view_state.hidden, theme
             if self.probe:
                 self._show(self.probe)
 

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QContextMenuEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLabel, QPushButton
+from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
 from knnstudio.gui.exporting import render
 from knnstudio.gui.plotting import items
@@ -101,6 +102,16 @@ def test_the_map_and_the_vote_can_be_held_back(app):
     app.document.look(hidden=())
     app.settle()
     assert marks(plot, items.Raster) and marks(plot, items.Callout) and inspector.verdict.isVisible()
+
+
+def test_a_plots_menu_hides_and_maximises(app):
+    plot, centre = app.errors.plot, app.errors.plot.rect().center()
+    for text in ("Train", "&Maximise"):
+        QApplication.sendEvent(plot, QContextMenuEvent(QContextMenuEvent.Reason.Keyboard, centre, centre))
+        menu = QApplication.activePopupWidget()
+        next(each for each in menu.findChildren(QAction) if each.text() == text).trigger()
+        menu.close()
+    assert legend(plot)["Train"] and app.explore.shown_plots == [plot]
 
 
 def test_an_export_leaves_a_hidden_entry_out(app):

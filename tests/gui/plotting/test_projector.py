@@ -44,11 +44,14 @@ def test_text_and_marks_follow_the_window_and_the_keys_and_are_remembered(app):
     def sizes(app):
         return app.control("Distance").font().pixelSize(), marks(app.canvas.plot, items.Markers)[0][-1]
 
+    app.document.look(pinned=(0.5, 0.5))
     resize(app, 1920, 1080)
     assert sizes(app) == (15, 9 * 1.25)
     for keys in ("Ctrl++", "Ctrl+=", "Ctrl+=", "Ctrl+-"):
         app.key(keys)
     assert sizes(app) == (18, 9 * 1.5)
+    bars = app.window.inspector.votes
+    assert bars.height() >= 2 * bars.fontMetrics().height()
     later = Driver()
     resize(later, 1280, 720)
     assert sizes(later) == pytest.approx((14, 9 * 1.2))
