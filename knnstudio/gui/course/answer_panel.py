@@ -156,7 +156,7 @@ class AnswerPanel(QStackedWidget):
             """Options are Markdown. Anything else goes in as a value, and so stays text."""
             if question.kind is QuestionKind.CHOICE:
                 return " or ".join(f"“{question.options[int(each)].strip()}”" for each in options)
-            values[f"mark.{name}"] = text
+            values[f"mark.{name}"] = text.replace(" ", "\N{NO-BREAK SPACE}")
             return f"{{{{mark.{name}}}}}"
 
         if isinstance(marked, Solution):
@@ -168,7 +168,7 @@ class AnswerPanel(QStackedWidget):
                 said = quoted("given", typed + "%" * in_percent(question), (given,))
                 if not marked.accepts(given):
                     mark = f"**✗ Not quite.** You said {said}. {mark}"
-                elif question.kind is QuestionKind.CHOICE or values["mark.given"] == marked.text:
+                elif question.kind is QuestionKind.CHOICE or values["mark.given"] == values["mark.right"]:
                     mark = f"**✓ Right.** {mark}"
                 else:
                     mark = f"**✓ Right:** {said} is close enough. {mark}"
