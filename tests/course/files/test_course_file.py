@@ -1,4 +1,3 @@
-import io
 import json
 import zipfile
 from dataclasses import replace
@@ -23,7 +22,13 @@ from knnstudio.study.analyses.validation_setup import ValidationSetup
 from knnstudio.study.settings import settings_of
 from tests.course.samples import small_course
 from tests.samples import seeds
-from tests.study.files.test_study_file import assert_same, reusing_tmp_path, rewritten
+from tests.study.files.test_study_file import (
+    assert_same,
+    forged_array,
+    reusing_tmp_path,
+    rewritten,
+    truncated_or_altered,
+)
 
 VERSION_1 = Path(__file__).parent / "version1.knncourse"
 
@@ -168,12 +173,7 @@ def test_a_study_is_not_taken_for_a_course():
 @settings(reusing_tmp_path, max_examples=50)
 @given(seeds)
 def test_a_truncated_or_altered_file_is_refused_or_intact(saved, seed):
-    random, content = np.random.default_rng(seed), bytearray(saved.read_bytes())
-    if random.random() < 0.3:
-        content = content[: random.integers(len(content))]
-    else:
-        content[random.integers(len(content))] ^= 1 << random.integers(8)
-    (damaged := saved.with_name("damaged.knncourse")).write_bytes(content)
+    damaged = truncated_or_altered(saved, seed)
     try:
         course = drain(load_course(damaged))
     except InputError as error:
@@ -202,12 +202,7 @@ def test_a_forged_file_is_refused_or_can_be_played_and_saved(saved, seed):
             owner[key] = values[random.integers(len(values))]
             members[name] = json.dumps(root)
             return
-        array, buffer = np.load(io.BytesIO(members[name])), io.BytesIO()
-        array = array if array.size else np.zeros(3, array.dtype)
-        wrong = np.array(random.choice([-5, 1, 250, 2**40]))
-        array.flat[random.integers(array.size)] = wrong.astype(array.dtype)
-        np.save(buffer, [array, array, array[1:], array.astype(object)][random.integers(4)])
-        members[name] = buffer.getvalue()
+        members[name] = forged_array(members[name], random)
 
     try:
         course = drain(load_course(rewritten(saved, forge)))

@@ -65,6 +65,24 @@ def rewritten(path, change):
     return target
 
 
+def truncated_or_altered(saved, seed):
+    random, content = np.random.default_rng(seed), bytearray(saved.read_bytes())
+    if random.random() < 0.3:
+        content = content[: random.integers(len(content))]
+    else:
+        content[random.integers(len(content))] ^= 1 << random.integers(8)
+    (damaged := saved.with_stem("damaged")).write_bytes(content)
+    return damaged
+
+
+def forged_array(content, random):
+    array, buffer = np.load(io.BytesIO(content)), io.BytesIO()
+    array = array if array.size else np.zeros(3, array.dtype)
+    array.flat[random.integers(array.size)] = np.array(random.choice([-5, 1, 250, 2**40])).astype(array.dtype)
+    np.save(buffer, [array, array, array[1:], array.astype(object)][random.integers(4)])
+    return buffer.getvalue()
+
+
 @pytest.fixture
 def saved(tmp_path):
     study = study_of(written(patients(40), tmp_path / "patients.csv"))
@@ -148,13 +166,7 @@ def test_the_saved_split_is_used_even_if_shuffling_changes(saved, monkeypatch):
 @settings(reusing_tmp_path, max_examples=150)
 @given(seeds)
 def test_a_truncated_or_altered_file_is_refused_or_intact(saved, seed):
-    random, content = np.random.default_rng(seed), bytearray(saved.read_bytes())
-    if random.random() < 0.3:
-        content = content[: random.integers(len(content))]
-    else:
-        content[random.integers(len(content))] ^= 1 << random.integers(8)
-    damaged = saved.with_name("damaged.knnstudy")
-    damaged.write_bytes(content)
+    damaged = truncated_or_altered(saved, seed)
     try:
         study, _ = drain(load_study(damaged))
     except InputError as error:
@@ -179,13 +191,7 @@ def test_a_forged_file_is_refused_or_usable(saved, seed):
             owner[key] = values[random.integers(len(values))]
             members[name] = json.dumps(root)
             return
-        array, buffer = np.load(io.BytesIO(members[name])), io.BytesIO()
-        array = array if array.size else np.zeros(3, array.dtype)
-        array.flat[random.integers(array.size)] = np.array(random.choice([-5, 1, 250, 2**40])).astype(
-            array.dtype
-        )
-        np.save(buffer, [array, array, array[1:], array.astype(object)][random.integers(4)])
-        members[name] = buffer.getvalue()
+        members[name] = forged_array(members[name], random)
 
     try:
         study, view_state = drain(load_study(rewritten(saved, forge)))
