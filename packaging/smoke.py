@@ -14,6 +14,9 @@ from first_picture import seconds_to_first_picture
 from PIL import Image, ImageSequence
 
 from knnstudio.course.builtin import builtin_course
+from knnstudio.course.course import Chapter, Course, Lesson, Step
+from knnstudio.course.files.writing import save_course
+from knnstudio.engine.progress import drain
 
 KEPT_VARIABLES = ("DISPLAY", "XAUTHORITY", "SYSTEMROOT")
 HOME_VARIABLES = ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TEMP")
@@ -83,6 +86,17 @@ def check_sweep(app: Installation) -> None:
     print("Exported a GIF.")
 
 
+def check_formulas(app: Installation) -> None:
+    """The Data tab has no picture, so an image in the handout can only be the formula."""
+    step = Step("$$\\frac{\\sigma^2}{k}$$", {"generator": "sine", "n": 10}, view={"page": "rows"})
+    course = Course("Formulas", (Chapter("One", (Lesson("one", "One", (step,)),)),))
+    drain(save_course(app.folder / "formulas.knncourse", course, None))
+    app.run("export", "formulas.knncourse", "--out", "formulas")
+    handout = (app.folder / "formulas" / "handout.pdf").read_bytes()
+    require(b"/Subtype /Image" in handout, "the handout has no typeset formula")
+    print("Typeset a formula.")
+
+
 def check_window(app: Installation) -> None:
     folder = str(app.folder)
     seconds = seconds_to_first_picture([str(app.program)], clean_environment(folder), folder)
@@ -112,6 +126,7 @@ def main() -> None:
             check_window(app)
         check_tables(app)
         check_sweep(app)
+        check_formulas(app)
         check_lessons(app)
 
 
