@@ -4,6 +4,7 @@ import threading
 import pytest
 from PySide6.QtCore import QSettings
 
+from knnstudio.gui.shell.autosave import Autosave
 from tests.gui.driver import Driver
 
 
@@ -23,6 +24,12 @@ def collect_on_the_gui_thread():
     yield
     gc.collect(1)
     gc.enable()
+
+
+@pytest.fixture(autouse=True)
+def autosave_only_when_told(monkeypatch):
+    """Tests fire its timer themselves, so that a slow machine changes nothing."""
+    monkeypatch.setattr(Autosave._schedule, "__defaults__", (3_600_000,))
 
 
 @pytest.fixture

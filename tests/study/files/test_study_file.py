@@ -123,18 +123,26 @@ def test_awkward_studies_open_again(tmp_path, name):
     assert_same(reopened(AWKWARD[name], tmp_path / "a.knnstudy")[0], AWKWARD[name])
 
 
-def test_a_version_1_file_opens_whole_and_gives_the_numbers_it_gave():
-    with zipfile.ZipFile(VERSION_1) as archive:
+@pytest.mark.parametrize(
+    ("version", "rows", "errors"),
+    [
+        (1, (345, 1), (0, 1 / 86, 0.007692307692307693, 0.006201432444983826)),
+        (2, (150, 0), (18 / 112, 8 / 38, 0.2590909090909091, 0.034417626338183474)),
+    ],
+)
+def test_a_file_of_each_version_opens_whole_and_gives_the_numbers_it_gave(version, rows, errors):
+    path = VERSION_1.with_stem(f"version{version}")
+    with zipfile.ZipFile(path) as archive:
         stored = json.loads(archive.read("study.json"))
-    study, view_state = drain(load_study(VERSION_1))
+    study, view_state = drain(load_study(path))
+    assert stored["version"] == version
 
     def holds(now, then):
         return all(holds(now[key], then[key]) for key in then) if isinstance(then, dict) else now == then
 
     assert holds(settings_of(study), stored["settings"]) and holds(to_plain(view_state), stored["view"])
-    assert (len(study.dataset), study.dataset.fold_keys.drawn.sum()) == (345, 1)
-    errors = drain(error_curves(ValidationSetup.of(study), (study.k,))).knn.at(0)
-    assert errors == pytest.approx((0, 1 / 86, 0.007692307692307693, 0.006201432444983826))
+    assert (len(study.dataset), study.dataset.fold_keys.drawn.sum()) == rows
+    assert drain(error_curves(ValidationSetup.of(study), (study.k,))).knn.at(0) == pytest.approx(errors)
 
 
 def test_a_version_1_file_without_a_rule_for_vote_ties_keeps_the_nearest_member(tmp_path):
