@@ -61,7 +61,7 @@ def test_no_table_starts_without_a_cv_error_or_with_a_handful_held_out(class_cou
         ((), TINY_TABLE, True),
         (("--holdout", "0.2"), "4 training and 1 test", True),
         (("--cv", "10"), "10 folds need", False),
-        (("--repeats", "3"), "10 folds need", False),
+        (("--repeats", "3"), "5 training and 0 test", True),
         (("--in-order", "--cv", "2"), "5 training and 0 test", True),
     ],
 )

@@ -17,6 +17,7 @@ from knnstudio.gui.widgets.basic import boxed, button, column, label, named, row
 
 GAP = 4
 OPTION_MARGINS = (8, 5, 8, 4)
+PERCENT_HINT = "Type a percentage, such as 25, or a fraction, such as 1/4."
 HINTS = {
     QuestionKind.NUMBER: "Type a number, such as 12, 0.25 or 1/4.",
     QuestionKind.K: "Move k with the slider below, and then check it.",
@@ -74,6 +75,8 @@ class AnswerPanel(QStackedWidget):
         if question is None:
             return
         if answer:
+            if self.isAncestorOf(self.window().focusWidget() or self):
+                self.setFocus()  # or it could pass to a table, which keeps Page Down for itself
             self.setCurrentWidget(self.result)
         elif question.kind is QuestionKind.CHOICE:
             self._offer(question)
@@ -82,7 +85,7 @@ class AnswerPanel(QStackedWidget):
             self.number.clear()
             self.number.setVisible(question.kind is QuestionKind.NUMBER)
             self._unit.setVisible(in_percent(question))
-            self.hint.setText(HINTS[question.kind])
+            self.hint.setText(PERCENT_HINT if in_percent(question) else HINTS[question.kind])
             self._name_check()
             self.setCurrentWidget(self._entering)
 

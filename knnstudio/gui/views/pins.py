@@ -86,7 +86,8 @@ class PinsPage(Page):
 
     def _caption(self, slot: int) -> None:
         errors: list[tuple[str, float]] = []
-        if curves := self._errors[slot]:
+        study, curves = _pinned(slot, self.context.study), self._errors[slot]
+        if curves and (curves.setup, curves.ks[0]) == (ValidationSetup.of(study), study.k):
             errors += zip(("Train", "test", "CV"), curves.knn.at(0), strict=False)
             if self.context.study.shows(Overlay.LINEAR):
                 errors.append(("linear", curves.linear.at(0)[1]))

@@ -324,3 +324,17 @@ def test_each_built_in_lesson_starts_at_the_projector_with_its_controls(app):
     app.key("F5")
     app.open("explore")
     assert app.control("Vote ties") and app.window.menuBar().isVisible()
+
+
+def test_page_down_still_steps_after_a_typed_answer_beside_the_neighbour_table(app):
+    question = Question(QuestionKind.NUMBER, "What is k?", answer="{{k}}")
+    asking = Step("Asks", MOONS, view={"pinned": [0.5, 0.2]}, question=question)
+    app.play("one", 0, course_of(asking, Step("Next", MOONS)))
+    box = app.control("Your answer")
+    box.setFocus()
+    QTest.keyClicks(box, "15")
+    QTest.keyClick(box, Qt.Key.Key_Return)
+    app.settle()
+    QTest.keyClick(app.window.focusWidget(), Qt.Key.Key_PageDown)
+    app.settle()
+    assert app.study.step == 1

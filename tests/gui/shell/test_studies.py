@@ -4,6 +4,7 @@ from PySide6.QtGui import QAction
 
 from knnstudio.gui.recent import recent_files
 from knnstudio.gui.shell.autosave import autosave_folder
+from knnstudio.study.study import Pin
 from tests.gui.driver import Driver, wait_until
 
 
@@ -138,3 +139,13 @@ def test_a_new_population_is_offered_only_where_the_truth_is_random(app):
     assert entry.isEnabled()
     app.pick("Source", "Sine")
     assert not entry.isEnabled()
+
+
+def test_a_pinned_map_never_has_another_fits_errors(app):
+    app.document.edit("Pin", lambda study: study.with_pin())
+    canvas = app.open("pins").canvases[0]
+    first = canvas._caption
+    app.document.set("pins", (Pin(1),), "Change the pin")
+    assert first.startswith("Train") and canvas._caption != first
+    app.settle()
+    assert canvas._caption.startswith("Train 0.000")

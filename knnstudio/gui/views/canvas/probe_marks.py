@@ -32,7 +32,7 @@ class ProbeMarks:
         for probe in probes:
             self._draw(probe, sketch.theme.accent if probe is pinned else sketch.theme.ink)
         with sketch.part("vote"):
-            for probe in probes:
+            for probe in reversed(probes):  # the pinned tag stays on top
                 marked = np.vstack([places for each in probes for places in (each.places, each.place)])
                 gap = LENS_RADIUS if self._is_crowded(probe) else TAG_GAP
                 sketch.callout(probe.place, probe.summary, marked, probe.outline, gap, accent=probe is pinned)
