@@ -190,11 +190,12 @@ class Player(QObject):
         self._origin = origin
         if study.lesson is None:
             return None
-        ref = StepRef(study.lesson, study.step)
-        if self.stop and self.stop.ref == ref and before in self._courses:  # a new sample, say
+        # A new sample, say, has new data but stays at its step.
+        if self.stop and self.stop.course.place_of(study) == self.stop.ref and before in self._courses:
             self._courses.setdefault(origin, self.stop.course)
-        course = self._courses.get(origin) or (self.course if ref in self.course.steps else builtin())
-        return Stop(course, ref) if ref in course.steps else None
+        course = self._courses.get(origin) or (self.course if self.course.place_of(study) else builtin())
+        ref = course.place_of(study)
+        return Stop(course, ref) if ref else None
 
     def _follow(self) -> None:
         stop, hidden = self._locate(self._context.study), self._document.view_state.hidden
